@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from benchmarks import awkward, classroom, grading, growth, on_cluster, on_laptop, overheads
+from benchmarks import awkward, classroom, commands, grading, growth, idle, on_cluster, on_laptop, widgets
 from course_lib.cli.scratch_home import scratch_home
 
 GROUPS = {
@@ -13,9 +13,10 @@ GROUPS = {
     "awkward": awkward.awkward,
     "start": on_cluster.start,
     "grading": grading.grading,
-    "commands": overheads.commands,
+    "widgets": widgets.widgets,
+    "commands": commands.commands,
     "growth": growth.growth,
-    "idle": overheads.idle,
+    "idle": idle.idle,
     "classroom": classroom.classroom,
 }
 

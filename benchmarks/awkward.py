@@ -6,14 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Row, Side, compare, quietly
-from benchmarks.material import PROGRAMS, UNCOMBINED, WORD_COUNT, books
+from benchmarks.material import PROGRAMS, UNCOMBINED, WORD_COUNT, books, small_files
 from benchmarks.on_cluster import PLAIN, through_kit, warm
 from course_lib import PydoopJob
 
 
 def awkward(repeats: int) -> list[Row]:
     with TemporaryDirectory() as scratch:
-        thousand, fifty = (_small_files(Path(scratch, f"files-{count}"), count) for count in (1000, 50))
+        thousand, fifty = (small_files(Path(scratch), count) for count in (1000, 50))
         (hot := Path(scratch, "hot.txt")).write_text(("fish " * 10 + "\n") * 200_000)
         containers = {"A container for each": through_kit(WORD_COUNT, fifty, uber=False)}
         plain = {PLAIN: through_kit(PydoopJob(PROGRAMS / "pydoop_words.py"), hot)}
@@ -23,13 +23,6 @@ def awkward(repeats: int) -> list[Row]:
             *compare("Word count of 50 small files", through_kit(WORD_COUNT, fifty), containers, repeats),
             *compare("One key, two million times", through_kit(UNCOMBINED, hot), plain, repeats),
         ]
-
-
-def _small_files(folder: Path, count: int) -> Path:
-    folder.mkdir()
-    for number in range(count):
-        (folder / f"{number}.txt").write_text(f"red fish {number}\n" * 100)
-    return folder
 
 
 def _fingerprint(folder: Path) -> str:

@@ -25,7 +25,7 @@ class Row:
         return f"| {self.work} | {self.kit} | {self.against} | {self.ratio} |"
 
 
-def in_turns(sides: dict[str, Side], repeats: int, *, must_agree: bool = True) -> dict[str, list[float]]:
+def in_turns(sides: dict[str, Side], repeats: int) -> dict[str, list[float]]:
     """Each side's times. It gets a new, empty folder for each run."""
     times: dict[str, list[float]] = {name: [] for name in sides}
     results = {}
@@ -37,7 +37,7 @@ def in_turns(sides: dict[str, Side], repeats: int, *, must_agree: bool = True) -
                 times[name].append(time.perf_counter() - started)
                 results[name] = describe()
             print(f"{times[name][-1]:8.2f} s  {name}", file=sys.stderr)
-            if must_agree and results[name] != next(iter(results.values())):
+            if results[name] != next(iter(results.values())):
                 raise SystemExit(f"The outputs differ: {results}")
     return times
 
@@ -45,6 +45,16 @@ def in_turns(sides: dict[str, Side], repeats: int, *, must_agree: bool = True) -
 def compare(work: str, kit: Side, peers: dict[str, Side], repeats: int) -> list[Row]:
     ours, *theirs = in_turns({work: kit, **peers}, repeats).values()
     return [against(work, ours, peer, times) for peer, times in zip(peers, theirs, strict=True)]
+
+
+def alone(work: str, do: Callable[[], object], repeats: int) -> Row:
+    """For work that has no peer."""
+
+    def side(_: Path) -> Callable[[], object]:
+        do()
+        return lambda: None
+
+    return Row(work, spread(in_turns({work: side}, repeats)[work]))
 
 
 def against(work: str, ours: list[float], peer: str, theirs: list[float]) -> Row:

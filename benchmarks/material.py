@@ -43,6 +43,13 @@ def books(times: int) -> Path:
     return stored(f"books-{times}.txt", f"benchmark-{len(text)}", lambda path: path.write_bytes(text * times))
 
 
+def small_files(parent: Path, count: int) -> Path:
+    (folder := parent / f"files-{count}").mkdir()
+    for number in range(count):
+        (folder / f"{number}.txt").write_text(f"red fish {number}\n" * 100)
+    return folder
+
+
 @cache
 def peer(command: str) -> Path:
     """One of the peers' commands. They live in an environment of their own, on the kit's Python."""

@@ -10,7 +10,7 @@ from typing import Any
 _HOMES = {
     "Cluster": "hadoop.cluster",
     "CourseError": "errors",
-    "JarJob": "hadoop.jar_job",
+    "JarJob": "hadoop.java.job",
     "Job": "mapreduce.job",
     "JobFailed": "errors",
     "PydoopJob": "mapreduce.pydoop.job",

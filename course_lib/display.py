@@ -1,6 +1,7 @@
-"""How the kit shows sizes and progress, in a terminal and in a notebook."""
+"""How the kit shows lists, sizes and progress, in a terminal and in a notebook."""
 
 import os
+import re
 import sys
 import threading
 import time
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 Advance = Callable[[int], None]
 _IMPORTED_BY = os.getpid()
 SECONDS_BETWEEN_REDRAWS = 0.2
+LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class Rows(list):  # type: ignore[type-arg]
+    """A list that shows an item on each line."""
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self)) or "[]"
 
 
 def size_text(size_bytes: float) -> str:
@@ -24,6 +33,12 @@ def size_text(size_bytes: float) -> str:
             break
         size_bytes /= 1024
     return f"{size_bytes:.0f} B" if unit == "B" else f"{size_bytes:.1f} {unit}"
+
+
+def bytes_in(size: int | str) -> int | None:
+    """The other way round, or None if it is no size: `bytes_in("64k") == 65536`."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([kmg]?)(?:i?b)?", str(size).strip().lower())
+    return int(float(found[1]) * 1024 ** ("", "k", "m", "g").index(found[2])) if found else None
 
 
 def count_text(count: int, noun: str) -> str:

@@ -3,12 +3,32 @@
 import glob
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from course_lib.errors import SetupError
 
 LOCK_TIMEOUT_S = 3600
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A hidden file to write. It takes the place of `path` only if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Others may be reading the file: they see the old text or the new, never half."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def make_once(path: Path, make: Callable[[Path], object]) -> None:

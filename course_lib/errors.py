@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+RESTART = "cluster.status() shows what has stopped; if the cluster is your own, Cluster.start() restarts it"
+RAISE_TIMEOUT = "look for a loop that never ends; if the job is just long, raise timeout_s"
+
 
 class CourseError(Exception):
     """A summary line, then labelled details.

@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 APP_NAME = "hadoop-course-kit"
+LIBRARY = Path(__file__).resolve().parent
 
 
 def course_home() -> Path:

@@ -56,9 +56,10 @@ def run(
 ) -> None:
     """Execute notebooks with papermill: all lessons, unless you name some. -p sets a parameter."""
     from course_lib.cli.scratch_home import empty_hdfs_home, scratch_home
-    from course_lib.lessons.execute import copy_paths, read_notebook
+    from course_lib.lessons.execute import copy_paths
     from course_lib.lessons.lab import for_any_folder
     from course_lib.lessons.material import find_notebooks
+    from course_lib.lessons.notebook_files import read_notebook
     from course_lib.lessons.parameters import values_for
 
     names, given = _names_and_parameters(words or [])

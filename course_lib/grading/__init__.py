@@ -13,7 +13,4 @@ Checking has two sides, with only JSON between them:
     batch/       `course grade`, with intake/, sandbox/, sheets/ and term/; synthetic/ makes a class to try
 """
 
-import sys
-
-# nbformat imports jsonschema, which spends a second on this optional parser. Notebooks never need it.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+import course_lib.lessons  # noqa: F401 - it makes nbformat quick to import

@@ -8,7 +8,6 @@ from pathlib import Path
 from course_lib.grading.plain import Json, digest
 
 SAVED_AS = "application/vnd.course.check+json"  # in a check cell's output, and so in the saved notebook
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def new_cell(kind: str, name: str, source: str) -> Json:
@@ -35,12 +34,6 @@ def back_up(path: Path) -> Path:
 
 def code_cells(notebook: Json) -> list[str]:
     return ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
-
-
-def notebook_text(notebook: Json) -> str:
-    import nbformat  # slow to load, and `check` does without it
-
-    return f"{nbformat.writes(nbformat.from_dict(notebook))}\n"  # type: ignore[no-untyped-call]
 
 
 def saved_checks(notebook: Json) -> dict[str, Json]:

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs import Hdfs
-from course_lib.hadoop.hdfs_results import Rows
+from course_lib.display import Rows
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.shell import run_shell
 from course_lib.hadoop.status import Status
 from course_lib.hadoop.watchdog import Watchdog

@@ -14,15 +14,16 @@ from pathlib import Path
 import filelock
 
 from course_lib.display import progress
+from course_lib.drafts import replacing
 from course_lib.errors import SetupError
 from course_lib.folders import course_home
 from course_lib.hadoop import config, daemons, startup
 from course_lib.hadoop.daemons import Launcher
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs import Hdfs
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs.client import Hdfs
+from course_lib.hadoop.jobs.history import History
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.shell import run_shell
-from course_lib.hadoop.status import fetch_json
 from course_lib.toolchain.install import Toolchain
 
 TIMEOUT_S = 600
@@ -88,11 +89,9 @@ def _exercise(layout: Layout, tools: Toolchain, lists: Path) -> None:
     hdfs.read("in")
     script = EXERCISES.format(examples=shlex.quote(str(tools.examples_jar)), text=text)
     run_shell(f"exec > {layout.plain}/logs/jobs.log 2>&1 {script}", environment, TIMEOUT_S)
-    fetch_json(shape.ports["resourcemanager.web"], "/ws/v1/cluster/apps")
-    for job in (
-        fetch_json(shape.ports["history.web"], "/ws/v1/history/mapreduce/jobs").get("jobs", {}).get("job", [])
-    ):
-        fetch_json(shape.ports["history.web"], f"/ws/v1/history/mapreduce/jobs/{job['id']}/tasks")
+    history = History(shape.master_pages)
+    for job in history.jobs():
+        history.attempts(job.id)
 
 
 def _classes_in(jar: Path) -> str:
@@ -103,18 +102,14 @@ def _classes_in(jar: Path) -> str:
 def _dump(tools: Toolchain, classes: str, folder: Path) -> None:
     class_list, log = folder / "classes" / "all", folder / "logs" / "dump.log"
     class_list.write_text(classes)
-    draft = tools.class_archive.with_suffix(".draft")
-    draft.unlink(missing_ok=True)
-    flags = ["-Xshare:dump", f"-XX:SharedClassListFile={class_list}", f"-XX:SharedArchiveFile={draft}"]
-    command = [str(tools.java), *flags, "-cp", os.pathsep.join(map(str, tools.archived_jars))]
-    try:
-        with log.open("wb") as output:
-            environment = tools.environment(folder / "conf")
+    with replacing(tools.class_archive) as draft, log.open("wb") as output:
+        flags = ["-Xshare:dump", f"-XX:SharedClassListFile={class_list}", f"-XX:SharedArchiveFile={draft}"]
+        command = [str(tools.java), *flags, "-cp", os.pathsep.join(map(str, tools.archived_jars))]
+        environment = tools.environment(folder / "conf")
+        try:
             subprocess.run(
                 command, env=environment, stdout=output, stderr=output, timeout=TIMEOUT_S, check=True
             )
-    except subprocess.SubprocessError:
-        draft.unlink(missing_ok=True)
-        raise SetupError("Java could not write the class-data archive.", log=log) from None
-    draft.chmod(0o444)
-    draft.replace(tools.class_archive)
+        except subprocess.SubprocessError:
+            raise SetupError("Java could not write the class-data archive.", log=log) from None
+        draft.chmod(0o444)

@@ -11,7 +11,7 @@ from course_lib.hadoop import class_archive, config, daemons, startup, storage
 from course_lib.hadoop.any_cluster import AnyCluster
 from course_lib.hadoop.campus.setting import CAMPUS_SETTING, campus_conf
 from course_lib.hadoop.daemons import Launcher
-from course_lib.hadoop.layout import MASTER_PORTS, WORKER_PORTS, Daemon, Layout, Shape
+from course_lib.hadoop.layout import WORKER_PORTS, Daemon, Layout, Shape
 from course_lib.hadoop.sharing import caretaker, idle
 from course_lib.hadoop.status import Status, read_status
 from course_lib.hadoop.watchdog import LocalWatchdog
@@ -151,8 +151,7 @@ class Cluster(AnyCluster):
     @property
     def web(self) -> dict[str, str]:
         """The web pages of the namenode, the resourcemanager and the job history."""
-        shape = self._shape
-        return {name: shape.web_url(Daemon(name)) for name in MASTER_PORTS}
+        return self._shape.master_pages
 
     @property
     def container_logs(self) -> dict[str, Path]:

@@ -6,38 +6,24 @@ import socket
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from xml.etree import ElementTree
 
+from course_lib.drafts import write_whole
 from course_lib.hadoop import settings
-from course_lib.hadoop.layout import LOOPBACK, Layout, Shape, write_whole
+from course_lib.hadoop.layout import LOOPBACK, Layout, Shape
 from course_lib.hadoop.plain_paths import plain_path
 from course_lib.hadoop.sharing import expiry, sizing, web_guard
+from course_lib.hadoop.site_xml import site_xml
+from course_lib.toolchain.hadoop_home import TEMPLATE
 from course_lib.toolchain.install import Toolchain
 
 REWRITTEN = " Written by the kit at every start. Edits are lost. "
-LOG4J = """\
-log4j.rootLogger=${hadoop.root.logger}
-hadoop.root.logger=INFO,console
-log4j.appender.console=org.apache.log4j.ConsoleAppender
-log4j.appender.console.target=System.err
-log4j.appender.console.layout=org.apache.log4j.PatternLayout
-log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{2}: %m%n
-log4j.logger.org.apache.hadoop.util.NativeCodeLoader=ERROR
-log4j.logger.org.apache.hadoop.conf.Configuration=ERROR
-log4j.logger.org.apache.hadoop.conf.Configuration.deprecation=WARN
-log4j.logger.org.apache.hadoop.hdfs.server.namenode.FSNamesystem.audit=WARN
-log4j.logger.org.apache.hadoop.hdfs.server.datanode.DataNode.clienttrace=WARN
-log4j.logger.http.requests=WARN
-log4j.logger.BlockStateChange=WARN
-log4j.logger.org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy=WARN
-log4j.logger.org.apache.hadoop.yarn.util.resource.ResourceUtils=WARN
-"""
+OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 
 def jvm_flags(layout: Layout, shape: Shape, tools: Toolchain) -> list[str]:
     """What every JVM gets: daemons, containers and clients."""
     flags = [
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        OPEN_JAVA_LANG,
         "-Djava.net.preferIPv4Stack=true",
         f"-Djdk.net.hosts.file={layout.conf_dir / 'hosts'}",
     ]
@@ -84,14 +70,26 @@ def write_conf(layout: Layout, shape: Shape, tools: Toolchain, flags: list[str])
         "mapreduce.admin.reduce.child.java.opts": container_flags,
     }
     texts = {name: site_xml(properties, REWRITTEN) for name, properties in files.items()} | {
-        "log4j.properties": LOG4J,
+        **client_files(flags),
         "classpath": plain_classpath(tools.jars),
-        "hadoop-env.sh": f'HADOOP_OPTS={shlex.quote(" ".join(flags))}" ${{HADOOP_OPTS:-}}"\n',
-        # Java looks names up here, so it does not matter what this machine's name resolves to.
-        "hosts": f"{LOOPBACK} localhost {socket.gethostname()}\n",
+        "hosts": hosts_file(),
+        "ports": "".join(f"{port}\n" for port in shape.ports.values()),  # for the socket guard
     }
     for name, text in texts.items():
         write_whole(layout.conf_dir / name, text)
+
+
+def client_files(flags: list[str]) -> dict[str, str]:
+    """What Hadoop's commands need in a conf folder, beside the settings."""
+    return {
+        "log4j.properties": (TEMPLATE / "etc/hadoop/log4j.properties").read_text(),
+        "hadoop-env.sh": f'HADOOP_OPTS={shlex.quote(" ".join(flags))}" ${{HADOOP_OPTS:-}}"\n',
+    }
+
+
+def hosts_file() -> str:
+    """Java looks names up here, so it does not matter what this machine's name resolves to."""
+    return f"{LOOPBACK} localhost {socket.gethostname()}\n"
 
 
 def client_environment(layout: Layout, tools: Toolchain, flags: list[str]) -> dict[str, str]:
@@ -120,19 +118,3 @@ def adopt(environment: Mapping[str, str], tools: Toolchain) -> None:
     os.environ.update(environment)
     if str(tools.pydoop_path) not in sys.path:
         sys.path.append(str(tools.pydoop_path))
-
-
-def site_xml(properties: Mapping[str, object], comment: str | None = None) -> str:
-    root = ElementTree.Element("configuration")
-    if comment:
-        root.append(ElementTree.Comment(comment))
-    for name, value in properties.items():
-        entry = ElementTree.SubElement(root, "property")
-        ElementTree.SubElement(entry, "name").text = name
-        ElementTree.SubElement(entry, "value").text = (
-            str(value).lower() if type(value) is bool else str(value)
-        )
-        if name in web_guard.FINAL:
-            ElementTree.SubElement(entry, "final").text = "true"
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"

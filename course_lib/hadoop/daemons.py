@@ -16,9 +16,9 @@ from course_lib.hadoop import config, settings
 from course_lib.hadoop.layout import Daemon, Layout, Shape
 from course_lib.hadoop.processes import Service, end
 from course_lib.hadoop.sharing.sizing import pinning
+from course_lib.limits import DAY_S
 from course_lib.toolchain.install import Toolchain
 
-DAY_S = 24 * 60 * 60
 MAIN_CLASSES = {
     "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
     "resourcemanager": "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",

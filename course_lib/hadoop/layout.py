@@ -12,6 +12,7 @@ from pathlib import Path
 
 import filelock
 
+from course_lib.drafts import write_whole
 from course_lib.errors import ClusterError
 from course_lib.folders import course_home
 from course_lib.hadoop.plain_paths import plain_path
@@ -73,6 +74,10 @@ class Shape:
 
     def web_url(self, daemon: Daemon) -> str:
         return f"http://{self.address(f'{daemon}.web')}"
+
+    @property
+    def master_pages(self) -> dict[str, str]:
+        return {name: self.web_url(Daemon(name)) for name in MASTER_PORTS}
 
     def node_name(self, address: str) -> str:
         """`node2` for a host:port of its DataNode or NodeManager. Other addresses stay as they are."""
@@ -192,11 +197,3 @@ class Layout:
                 remedy="interrupt it and try again",
                 log=self.folder / "logs",
             ) from None
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Write a file that others may be reading: they see the old text or the new, never half."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)

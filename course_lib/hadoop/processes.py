@@ -4,6 +4,7 @@ import hashlib
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+from course_lib.folders import LIBRARY
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,15 @@ class Service:
                 check=True,
             )
         os.utime(self.pid_file, (time.time(), time.time()))  # by our clock, not a file server's
+
+    def spawn_module(
+        self, module: str, arguments: Sequence[str | Path], environment: Mapping[str, str]
+    ) -> None:
+        """Start one of the kit's modules, from the same copy of the kit that this process has."""
+        paths = ":".join(filter(None, [environment.get("PYTHONPATH"), str(LIBRARY.parent)]))
+        self.spawn(
+            [sys.executable, "-P", "-m", module, *arguments, self.mark], {**environment, "PYTHONPATH": paths}
+        )
 
     def last_words(self) -> str:
         return last_words(self.log)

@@ -10,15 +10,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from course_lib.errors import ClusterError
-from course_lib.hadoop import config, daemons
+from course_lib.hadoop import daemons
 from course_lib.hadoop.layout import Layout, Shape, free_ports
 from course_lib.hadoop.processes import end, last_words
 from course_lib.hadoop.property_names import check_property_names
 from course_lib.hadoop.sharing.idle import note_call
 from course_lib.hadoop.sharing.web_guard import HDFS_GUARDS
 from course_lib.hadoop.shell import run_shell
-from course_lib.hadoop.status import fetch_json
+from course_lib.hadoop.site_xml import site_xml
 from course_lib.hadoop.waiting import wait_until
+from course_lib.hadoop.web import read_bean
 
 WEB_ADDRESS = "dfs.namenode.http-address"
 OWN_ENVIRONMENT = """\
@@ -47,7 +48,7 @@ class Scratch:
         for each in ("conf", "guards", "tmp"):
             (folder / each).mkdir(parents=True)
         # HDFS reads a file of this name too, which leaves conf/ to the student.
-        (folder / "guards/hdfs-rbf-site.xml").write_text(config.site_xml(HDFS_GUARDS))
+        (folder / "guards/hdfs-rbf-site.xml").write_text(site_xml(HDFS_GUARDS))
         shutil.copy(layout.conf_dir / "log4j.properties", folder / "conf")
         shared = (layout.conf_dir / "hadoop-env.sh").read_text()
         (folder / "conf/hadoop-env.sh").write_text(shared + OWN_ENVIRONMENT.format(folder=folder))
@@ -60,7 +61,7 @@ class Scratch:
     def configure(self, file_name: str, properties: Mapping[str, object]) -> None:
         """Write one of Hadoop's XML files: `scratch.configure("hdfs-site.xml", {"dfs.replication": 1})`."""
         check_property_names(properties)
-        (self.folder / "conf" / file_name).write_text(config.site_xml(properties), encoding="utf-8")
+        (self.folder / "conf" / file_name).write_text(site_xml(properties), encoding="utf-8")
 
     def shell(self, command: str, *, timeout_s: float = 600) -> None:
         """As `cluster.shell`, but in this folder, and with its `conf` even if `--config` is forgotten."""
@@ -69,14 +70,15 @@ class Scratch:
 
     def wait_for_hdfs(self, *, datanodes: int = 0) -> None:
         """Return once the NameNode answers and has heard from that many DataNodes."""
-        query, port = "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo", self._web_port()
+        page = f"http://localhost:{self._web_port()}"
 
         def ready() -> bool:
             for name in ["namenode", *["datanode"] * bool(datanodes)]:
                 self._require_running(name)
-            return any(
-                sum(node["capacity"] > 0 for node in json.loads(bean["LiveNodes"]).values()) >= datanodes
-                for bean in fetch_json(port, query).get("beans", [])
+            live = read_bean(page, "NameNode,name=NameNodeInfo").get("LiveNodes")
+            return (
+                live is not None
+                and sum(node["capacity"] > 0 for node in json.loads(live).values()) >= datanodes
             )
 
         wait_until(ready, f"the daemons whose logs are in {self.folder / 'conf/logs'}")

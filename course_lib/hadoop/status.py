@@ -1,21 +1,19 @@
 """What a cluster is doing right now, asked of the system and of the daemons themselves."""
 
-import http.client
 import json
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import psutil
 
 from course_lib.display import count_text, size_text
-from course_lib.hadoop.layout import LOOPBACK, Daemon, Layout, Shape
+from course_lib.hadoop.layout import Daemon, Layout, Shape
 from course_lib.hadoop.processes import Service
 from course_lib.hadoop.sharing.page_links import page_link
+from course_lib.hadoop.web import read_bean
 from course_lib.mapreduce.splits import BLOCK_BYTES
 
-Bean = dict[str, Any]
 NODE_STATES = {"RUNNING": "running", "UNHEALTHY": "unhealthy"}
 
 
@@ -91,7 +89,9 @@ def read_status(layout: Layout, shape: Shape) -> Status:
         "history": f"JobHistoryServer,name=RpcActivityForPort{shape.ports['history.rpc']}",
     }
     answers = {
-        name: read_bean(shape, name, bean) for name, bean in beans.items() if Daemon(name) in processes
+        name: read_bean(shape.master_pages[name], bean)
+        for name, bean in beans.items()
+        if Daemon(name) in processes
     }
     hdfs, yarn = answers.get("namenode", {}), answers.get("resourcemanager", {})
     datanodes = {shape.node_name(at): each for at, each in json.loads(hdfs.get("LiveNodes", "{}")).items()}
@@ -141,23 +141,7 @@ def read_status(layout: Layout, shape: Shape) -> Status:
     )
 
 
-def read_bean(shape: Shape, master: str, name: str) -> Bean:
-    answer = fetch_json(shape.ports[f"{master}.web"], f"/jmx?qry=Hadoop:service={name}")
-    return next(iter(answer.get("beans", [])), {})
-
-
 def own_memory(process: psutil.Process) -> int:
     """Resident memory, less the files that all the JVMs share, where the system tells them apart."""
     memory = process.memory_info()
     return int(memory.rss - getattr(memory, "shared", 0))
-
-
-def fetch_json(port: int, path: str) -> Bean:
-    """A daemon's answer to a web request, or nothing if it gives none. No proxy is asked."""
-    with (
-        suppress(OSError, http.client.HTTPException, ValueError),
-        closing(http.client.HTTPConnection(LOOPBACK, port, timeout=3)) as connection,
-    ):
-        connection.request("GET", path)
-        return dict(json.load(connection.getresponse()))
-    return {}

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from course_lib.errors import CourseError
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.masks import folder_rules, nbval_file_text, sanitizer_rules
 from course_lib.lessons.material import working_folder
+from course_lib.lessons.notebook_files import read_notebook
 
 CELL_TIMEOUT_S = 600
 

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -13,6 +12,7 @@ from nbformat import NotebookNode
 
 from course_lib.display import progress
 from course_lib.errors import CourseError
+from course_lib.lessons.notebook_files import read_notebook
 
 
 class OwnKernel(AsyncKernelManager):
@@ -21,15 +21,6 @@ class OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         self.transport_encryption = "auto"  # or other accounts on the machine could read the outputs
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    try:
-        notebook: NotebookNode = nbformat.reads(path.read_text("utf-8"), 4)  # type: ignore[no-untyped-call]
-    except Exception as error:  # on a damaged file nbformat raises anything, even AssertionError
-        remedy = "open it in JupyterLab and save it again"
-        raise CourseError(f"{path} is not a readable notebook.", cause=str(error), remedy=remedy) from error
-    return notebook
 
 
 def copy_paths(notebooks: list[Path], out: Path) -> list[Path]:

@@ -7,9 +7,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from course_lib.drafts import replacing
 from course_lib.errors import CourseError
+from course_lib.folders import LIBRARY
 
-CLONE = Path(__file__).resolve().parents[2]
+CLONE = LIBRARY.parent
 PACKAGED = Path(__file__).resolve().with_name("material")  # only in a wheel
 STUDENT_FOLDERS = ("notebooks", "exercises")
 
@@ -96,11 +98,10 @@ def copy_missing(source: Path, target: Path) -> tuple[list[Path], list[Path]]:
             if copy.exists() or copy.is_symlink():
                 kept.append(copy)
                 continue
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            # Half a file would pass for the student's work next time, so it gets its name when it is whole.
-            partial = Path(shutil.copy(path, copy.with_name(f".{copy.name}.partial")))
-            partial.chmod(partial.stat().st_mode | 0o200)  # an installed package may be read-only
-            copied.append(partial.rename(copy))
+            with replacing(copy) as draft:  # half a file would pass for the student's work next time
+                shutil.copy(path, draft)
+                draft.chmod(draft.stat().st_mode | 0o200)  # an installed package may be read-only
+            copied.append(copy)
     except OSError as error:
         summary = f"could not copy {source.name} to {target}."
         raise CourseError(

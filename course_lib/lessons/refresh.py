@@ -3,15 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 
+from course_lib.display import LIVE_WIDGET
+from course_lib.drafts import write_whole
 from course_lib.errors import CourseError
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.masks import Rule, folder_rules, masked, sanitizer_rules
-
-LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
-KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+from course_lib.lessons.notebook_files import KERNEL, notebook_text, read_notebook
 
 
 def store_outputs(path: Path, executed: NotebookNode, working_folder: Path) -> None:
@@ -31,9 +29,7 @@ def store_outputs(path: Path, executed: NotebookNode, working_folder: Path) -> N
     for key in ("papermill", "widgets"):
         lesson.metadata.pop(key, None)
     lesson.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
-    partial = path.with_name(f".{path.name}.partial")
-    nbformat.write(nbformat.from_dict(lesson), partial)  # type: ignore[no-untyped-call]
-    partial.replace(path)
+    write_whole(path, notebook_text(lesson))
 
 
 def _lasting(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -8,12 +8,12 @@ from course_lib.errors import InvalidJob
 from course_lib.mapreduce import job_conf, side_files
 from course_lib.mapreduce.explain import check_counter_total
 from course_lib.mapreduce.packing import pack
+from course_lib.mapreduce.properties import Properties
 from course_lib.mapreduce.signatures import SIGNATURES, accepts, check_signature
 from course_lib.mapreduce.simulator.functions import FunctionProgram
 from course_lib.mapreduce.simulator.inputs import LocalInput
 from course_lib.mapreduce.simulator.plan import Plan, Settings, block_splits, check_reducers
 from course_lib.mapreduce.simulator.simulable import Simulable
-from course_lib.mapreduce.streaming.properties import Properties
 from course_lib.mapreduce.task.steps import name_of
 
 

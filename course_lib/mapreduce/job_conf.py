@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from course_lib.errors import InvalidJob
+from course_lib.mapreduce.properties import current_name, whole_number
 from course_lib.mapreduce.splits import BLOCK_BYTES
-from course_lib.mapreduce.streaming.properties import current_name, whole_number
 
 REDUCERS = "mapreduce.job.reduces"
 MIN_SPLIT = "mapreduce.input.fileinputformat.split.minsize"

@@ -5,7 +5,6 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -16,22 +15,19 @@ from typing import Any
 
 import psutil
 
+from course_lib.children import family_of, fresh_python, kill_family
 from course_lib.display import size_text
 from course_lib.errors import JobFailed
 from course_lib.hadoop.any_cluster import AnyCluster
-from course_lib.hadoop.hdfs_results import Stored
+from course_lib.hadoop.hdfs.results import Stored
+from course_lib.hadoop.jobs.ids import application_of
 from course_lib.hadoop.status import own_memory
 from course_lib.mapreduce.counters import FRAMEWORK
 from course_lib.mapreduce.details import Attempt
 from course_lib.mapreduce.job import Job
-from course_lib.mapreduce.simulator.workers import KIT_FOLDER
 from course_lib.timing.fingerprint import fingerprint
 
 SECONDS_BETWEEN_LOOKS = 0.05
-START = (
-    "import sys; sys.path.append(sys.argv[1]); import course_lib; sys.path.pop(); "
-    "from course_lib.timing.runner import main; main()"
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ def on_this_pc(contestant: Callable[[], Any], job: Job, limits: Limits) -> Heat:
         (folder / "work").mkdir()
         job.stage_files(folder / "work")
         (folder / "contestant").write_bytes(pickle.dumps(contestant))
-        command = [sys.executable, "-P", "-X", "utf8", "-c", START, str(KIT_FOLDER)]
+        command = fresh_python("course_lib.timing.runner", "main")
         with (folder / "log").open("wb") as log:
             started = time.monotonic()
             process = psutil.Popen(
@@ -89,7 +85,7 @@ def on_this_pc(contestant: Callable[[], Any], job: Job, limits: Limits) -> Heat:
                 if time.monotonic() - started > limits.timeout_s:
                     raise JobFailed(f"it was stopped after {limits.timeout_s:g} s")
                 if not (folder / "finished").exists():
-                    gauge.look(_family(process))
+                    gauge.look(family_of(process.pid))
                 time.sleep(SECONDS_BETWEEN_LOOKS)
         finally:
             _end(process)
@@ -102,15 +98,14 @@ def on_this_pc(contestant: Callable[[], Any], job: Job, limits: Limits) -> Heat:
 
 def on_hadoop(cluster: AnyCluster, job: Job, stored: Stored, limits: Limits, split_bytes: int | None) -> Heat:
     gauge = Gauge(limits.memory_bytes)
-    pids = [each.pid for each in cluster.status().daemons if each.name == "nodemanager" and each.pid]
-    managers = list(map(psutil.Process, pids))
+    managers = [each.pid for each in cluster.status().daemons if each.name == "nodemanager" and each.pid]
     # Like `sort -S`, this tells a reducer how much it may hold before it spills.
     conf = {"mapreduce.reduce.memory.totalbytes": limits.memory_bytes // 8} if limits.memory_bytes else {}
     handle = cluster.submit(
         job, stored, split_bytes=split_bytes, conf=conf, trial=False, timeout_s=limits.timeout_s
     )
     try:
-        application = handle.id.replace("job", "application")
+        application = application_of(handle.id)
         run = handle.wait(lambda _: gauge.look(_containers(managers, application)))
     finally:
         handle.kill()
@@ -131,24 +126,17 @@ def busy_seconds(attempts: Iterable[Attempt]) -> float:
     return total
 
 
-def _family(process: psutil.Process) -> list[psutil.Process]:
-    with suppress(psutil.Error):
-        return [process, *process.children(recursive=True)]
-    return []
-
-
-def _containers(managers: list[psutil.Process], application: str) -> list[psutil.Process]:
+def _containers(managers: list[int], application: str) -> list[psutil.Process]:
     found = []
-    for process in (each for manager in managers for each in _family(manager)):
+    for process in (each for manager in managers for each in family_of(manager)):
         with suppress(psutil.Error):
             found += [process] * (application in process.cwd())
     return found
 
 
 def _end(process: psutil.Popen) -> None:
-    for member in _family(process):  # the simulator's workers have process groups of their own
-        with suppress(psutil.Error):
-            member.kill()
+    if process.poll() is None:
+        kill_family(process.pid)  # the simulator's workers have process groups of their own
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()

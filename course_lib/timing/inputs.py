@@ -1,22 +1,18 @@
 """The race's input at each size: one plain file that every contestant reads."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from course_lib.display import size_text
+from course_lib.display import bytes_in, size_text
 from course_lib.errors import CourseError
 from course_lib.mapreduce.records import read_lines
 from course_lib.mapreduce.splits import Split
 
-UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
-
 
 def parse_size(size: int | str) -> int:
     """Bytes, from a number or from text such as "64KB" or "1.5 g"."""
-    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmg]?)(?:i?b)?\s*", str(size).lower())
-    if not found or (count := int(float(found[1]) * UNITS[found[2]])) < 1:
+    if not (count := bytes_in(size)):
         raise CourseError(f"{size!r} is not a size.", remedy='a number of bytes, or text such as "8MB"')
     return count
 

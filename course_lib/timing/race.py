@@ -10,7 +10,7 @@ from course_lib.datasets import dataset
 from course_lib.errors import CourseError, InvalidJob
 from course_lib.hadoop.any_cluster import AnyCluster
 from course_lib.hadoop.cluster import Cluster
-from course_lib.hadoop.hdfs_results import Stored
+from course_lib.hadoop.hdfs.results import Stored
 from course_lib.limits import usable_cores
 from course_lib.mapreduce.job import Job
 from course_lib.mapreduce.splits import input_files

@@ -6,12 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from course_lib.mapreduce.task.garbage import collect_rarely
-
 
 def main() -> None:
     sys.path.insert(0, str(Path.cwd()))  # the job's side files
-    collect_rarely()  # as Hadoop's tasks do
     contestant = pickle.loads(Path("../contestant").read_bytes())
     ready = time.monotonic()
     pairs = contestant()

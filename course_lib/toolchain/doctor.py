@@ -20,12 +20,11 @@ from rich.text import Text
 from course_lib.display import count_text, size_text
 from course_lib.errors import CourseError, SetupError
 from course_lib.folders import course_cache, course_home
-from course_lib.limits import usable_cores, usable_memory
+from course_lib.limits import GB, usable_cores, usable_memory
 from course_lib.toolchain import prerequisites
 from course_lib.toolchain.environment import clean_environment, is_left_over, search_path
 from course_lib.toolchain.install import Step, Toolchain, plan
 
-GB = 1024**3
 # What a program prints when it fails may quote its settings.
 SECRETS = re.compile(r"(?<=://)\S+(?=@)|(?:(?<=password=)|(?<=token=)|(?<=secret=))\S+", re.IGNORECASE)
 NETWORK_SETTINGS = re.compile(

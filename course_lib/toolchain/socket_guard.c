@@ -1,8 +1,11 @@
 /* Preloaded into every process of the cluster, to do what Hadoop has no setting for:
- * listen on loopback only, and on Linux hang up on the other accounts of this machine. */
+ * listen on loopback only, and on Linux have no dealings with the other accounts of this machine. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
 #include <netinet/in.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -67,20 +70,16 @@ static void copy_endpoint(const address *from, __be16 *port, __be32 *host) {
     memcpy(host, v4 ? (const void *)&from->v4.sin_addr : (const void *)&from->v6.sin6_addr, v4 ? 4 : 16);
 }
 
-/* The account that holds the other end of a connection, or -1 if the kernel names none. */
-static long peer_uid(int fd) {
-    address ours, theirs;
-    socklen_t our_size = sizeof ours, their_size = sizeof theirs;
-    if (getsockname(fd, &ours.any, &our_size) || getpeername(fd, &theirs.any, &their_size)) return -1;
-
+/* The account whose socket at `theirs` is connected to `ours`, or listens if `ours` has no port. Or -1. */
+static long holder_of(const address *theirs, const address *ours) {
     struct { struct nlmsghdr header; struct inet_diag_req_v2 socket; } question = {
         {.nlmsg_len = sizeof question, .nlmsg_type = SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST},
-        {.sdiag_family = ours.any.sa_family, .sdiag_protocol = IPPROTO_TCP, .idiag_states = ~0U,
+        {.sdiag_family = theirs->any.sa_family, .sdiag_protocol = IPPROTO_TCP, .idiag_states = ~0U,
          .id.idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}},
     };
     struct inet_diag_sockid *id = &question.socket.id;
-    copy_endpoint(&theirs, &id->idiag_sport, id->idiag_src);
-    copy_endpoint(&ours, &id->idiag_dport, id->idiag_dst);
+    copy_endpoint(theirs, &id->idiag_sport, id->idiag_src);
+    copy_endpoint(ours, &id->idiag_dport, id->idiag_dst);
 
     struct { struct nlmsghdr header; struct inet_diag_msg socket; } answer;
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
@@ -96,11 +95,53 @@ static long peer_uid(int fd) {
 }
 
 /* Root can read the data anyway, and WSL relays a Windows browser's requests as root. */
-static int is_welcome(int fd) {
+static int is_trusted(long uid) {
     const char *open_to_all = getenv("COURSE_ALLOW_OTHER_ACCOUNTS");
-    if (!is_tcp(fd) || (open_to_all && strcmp(open_to_all, "1") == 0)) return 1;
-    long uid = peer_uid(fd);
-    return uid == 0 || uid == (long)geteuid();
+    return uid == 0 || uid == (long)geteuid() || (open_to_all && strcmp(open_to_all, "1") == 0);
+}
+
+static int is_welcome(int fd) {
+    address ours, theirs;
+    socklen_t our_size = sizeof ours, their_size = sizeof theirs;
+    if (!is_tcp(fd)) return 1;
+    int is_named = !getsockname(fd, &ours.any, &our_size) && !getpeername(fd, &theirs.any, &their_size);
+    return is_trusted(is_named ? holder_of(&theirs, &ours) : -1);
+}
+
+static int is_loopback(const address *host) {
+    const struct in6_addr *v6 = &host->v6.sin6_addr;
+    if (host->any.sa_family == AF_INET) return ntohl(host->v4.sin_addr.s_addr) >> 24 == 127;
+    return host->any.sa_family == AF_INET6
+        && (IN6_IS_ADDR_LOOPBACK(v6) || (IN6_IS_ADDR_V4MAPPED(v6) && v6->s6_addr[12] == 127));
+}
+
+/* The conf folder lists the ports that the cluster keeps for its daemons. */
+static int is_clusters_port(int port) {
+    const char *conf = getenv("HADOOP_CONF_DIR");
+    char path[PATH_MAX];
+    int listed = 0;
+    snprintf(path, sizeof path, "%s/ports", conf ? conf : "/nonexistent");
+    FILE *ports = fopen(path, "re");
+    if (!ports) return 0;
+    while (fscanf(ports, "%d", &listed) == 1 && listed != port) continue;
+    fclose(ports);
+    return listed == port;
+}
+
+/* Anybody can listen on the port of a daemon that has stopped, and would be sent what was meant for it. */
+int connect(int fd, const struct sockaddr *wanted, socklen_t size) {
+    address server = {0};
+    if (wanted && size <= sizeof server) memcpy(&server, wanted, size);
+    if (is_loopback(&server) && is_clusters_port(ntohs(server.v4.sin_port)) && is_tcp(fd)) {
+        address nobody = server;
+        nobody.v4.sin_port = 0; /* in the same place for IPv6 */
+        long listener = holder_of(&server, &nobody);
+        if (listener >= 0 && !is_trusted(listener)) {
+            errno = ECONNREFUSED;
+            return -1;
+        }
+    }
+    return ((binder)dlsym(RTLD_NEXT, "connect"))(fd, wanted, size);
 }
 
 int accept4(int listener, struct sockaddr *peer, socklen_t *size, int flags) {

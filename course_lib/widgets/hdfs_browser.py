@@ -9,7 +9,7 @@ import ipywidgets
 from course_lib.display import count_text, size_text
 from course_lib.hadoop.any_cluster import AnyCluster
 from course_lib.hadoop.cluster import Cluster
-from course_lib.hadoop.hdfs import HdfsPath
+from course_lib.hadoop.hdfs.client import HdfsPath
 from course_lib.views import render
 from course_lib.widgets.panel import Panel, button, html, labelled, or_error
 

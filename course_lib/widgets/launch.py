@@ -11,7 +11,7 @@ from typing import Any
 from course_lib.datasets import CATALOG, dataset
 from course_lib.errors import InvalidJob, JobKilled
 from course_lib.hadoop.any_cluster import AnyCluster
-from course_lib.hadoop.hdfs import HdfsPath
+from course_lib.hadoop.hdfs.client import HdfsPath
 from course_lib.hadoop.jobs.reports import Progress
 from course_lib.mapreduce.run import Run
 from course_lib.widgets.panel import in_background

@@ -10,7 +10,7 @@ import ipywidgets
 from course_lib.display import size_text
 from course_lib.errors import InvalidJob
 from course_lib.hadoop.any_cluster import AnyCluster
-from course_lib.hadoop.hdfs_results import Stored
+from course_lib.hadoop.hdfs.results import Stored
 from course_lib.mapreduce.run import Run
 from course_lib.views import render
 from course_lib.widgets.launch import DATA_SETS, Launch

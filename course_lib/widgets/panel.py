@@ -9,10 +9,9 @@ from typing import Any
 import IPython.display
 import ipywidgets
 
-from course_lib.display import in_notebook
+from course_lib.display import LIVE_WIDGET, in_notebook
 from course_lib.views import fragment, render, stylesheet
 
-LIVE = "application/vnd.jupyter.widget-view+json"
 display: Any = IPython.display.display
 
 
@@ -42,7 +41,7 @@ class Panel(ABC):
         if not in_notebook():
             print(repr(self))
             return
-        display({LIVE: self.widget._repr_mimebundle_()[LIVE]}, raw=True)
+        display({LIVE_WIDGET: self.widget._repr_mimebundle_()[LIVE_WIDGET]}, raw=True)
         self._saved = display(self._static(), raw=True, display_id=True)
 
     def _save(self) -> None:

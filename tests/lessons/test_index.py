@@ -2,8 +2,8 @@ import re
 from zipfile import ZipFile
 
 from course_lib.grading.authoring.bundle import build_bundle
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.material import CLONE, notebooks_in
+from course_lib.lessons.notebook_files import read_notebook
 
 NOTEBOOKS = CLONE / "notebooks"
 PAGES = ["00_index.ipynb", "commands.md", "glossary.md", "further_reading.md"]

@@ -6,8 +6,9 @@ import pytest
 
 from course_lib import CourseError
 from course_lib.cli.lessons import _names_and_parameters
-from course_lib.lessons.execute import copy_paths, read_notebook
+from course_lib.lessons.execute import copy_paths
 from course_lib.lessons.material import find_notebooks
+from course_lib.lessons.notebook_files import read_notebook
 from course_lib.lessons.parameters import values_for
 
 

@@ -68,3 +68,22 @@ def test_another_account_is_refused_and_the_owner_is_still_served(tools):
 def test_other_accounts_can_be_let_in(tools):
     with greeter(tools, 0, COURSE_ALLOW_OTHER_ACCOUNTS="1") as (_, port):
         assert greeting(port, NOBODY) == b"hello"
+
+
+@as_root
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1", "::ffff:127.0.0.1"])
+def test_another_account_cannot_pose_as_a_stopped_daemon(run, tmp_path, host):
+    if ":" in host and not socket.has_dualstack_ipv6():
+        pytest.skip("this machine has no IPv6")
+    listens_on, family = ("::1", socket.AF_INET6) if host == "::1" else ("127.0.0.1", socket.AF_INET)
+    with socket.create_server((listens_on, 0), family=family) as listener:
+        port = listener.getsockname()[1]
+
+        def is_reached(clusters_ports):
+            (tmp_path / "ports").write_text(clusters_ports)
+            return run("bash", "-c", f": < /dev/tcp/{host}/{port}", HADOOP_CONF_DIR=tmp_path).returncode == 0
+
+        assert is_reached(f"1\n{port}\n2\n")
+        os.fchown(listener.fileno(), NOBODY, -1)
+        assert not is_reached(f"1\n{port}\n2\n")
+        assert is_reached("1\n2\n")  # such as a database that has an account of its own

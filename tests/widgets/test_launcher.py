@@ -5,8 +5,8 @@ import papermill
 import pytest
 
 from course_lib import Job, JobFailed, hdfs_browser, launcher
+from course_lib.display import LIVE_WIDGET
 from course_lib.errors import HdfsError, InvalidJob, JobKilled
-from course_lib.widgets.panel import LIVE
 
 
 @pytest.fixture
@@ -70,5 +70,5 @@ def test_papermill_keeps_a_static_form_of_each_panel(tmp_path):
     done = papermill.execute_notebook(tmp_path / "in.ipynb", None, kernel_name="python3", language="python")
     for cell, words in zip(done.cells[1:], ["job", "fish", "How many?", "stopped"], strict=True):
         live, static = (output.data for output in cell.outputs)
-        assert list(live) == [LIVE]
+        assert list(live) == [LIVE_WIDGET]
         assert words in static["text/html"] and words in static["text/plain"]

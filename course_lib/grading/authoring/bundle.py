@@ -8,8 +8,8 @@ from pathlib import Path
 from course_lib.errors import CourseError
 from course_lib.grading.notebook import is_worked_on
 from course_lib.grading.public_checks import FORMAT
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.material import CLONE, is_meant, kit_root
+from course_lib.lessons.notebook_files import read_notebook
 
 KIT = ("course", "pyproject.toml", "environment.yml", "README.md", "LICENSE", "course_lib", "docs")
 MANIFEST = "bundle.json"

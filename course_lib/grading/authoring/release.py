@@ -7,11 +7,11 @@ from course_lib.errors import CourseError
 from course_lib.grading.authoring.solutions import Solutions
 from course_lib.grading.authoring.source import exercise_cells
 from course_lib.grading.judging.judge import judge
-from course_lib.grading.notebook import KERNEL, back_up, is_worked_on, notebook_text
+from course_lib.grading.notebook import back_up, is_worked_on
 from course_lib.grading.plain import digest
 from course_lib.grading.public_checks import FORMAT
 from course_lib.grading.questions import Question
-from course_lib.lessons.execute import read_notebook
+from course_lib.lessons.notebook_files import KERNEL, notebook_text, read_notebook
 
 
 def generate(solutions: Solutions) -> dict[str, str]:

@@ -20,7 +20,7 @@ from course_lib.grading.questions.base import authored
 from course_lib.grading.running.answers import GRADING, observe, request_for
 from course_lib.grading.running.shell import Shell
 from course_lib.grading.term.parameters import set_parameters
-from course_lib.lessons.execute import read_notebook
+from course_lib.lessons.notebook_files import read_notebook
 
 
 @dataclass(frozen=True)

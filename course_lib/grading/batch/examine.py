@@ -12,6 +12,7 @@ from typing import Any
 
 from course_lib import errors
 from course_lib.errors import CourseError
+from course_lib.folders import LIBRARY
 from course_lib.grading.authoring.solutions import Solutions
 from course_lib.grading.authoring.source import exercise_cells
 from course_lib.grading.batch.folder import Kept, save
@@ -23,7 +24,6 @@ from course_lib.grading.marks import Fault, Mark
 from course_lib.grading.notebook import code_cells
 from course_lib.grading.plain import Json, digest
 from course_lib.grading.public_checks import FORMAT
-from course_lib.grading.sandbox.view import PACKAGE
 from course_lib.grading.submission import marks_for, recorded_evidence, sit_here, task_for
 from course_lib.grading.term.course_file import Course
 
@@ -173,4 +173,4 @@ def _cell_errors(notebook: Json, result: Json) -> list[tuple[str, str]]:
 @cache
 def _kit() -> str:
     """A repair to the kit may change marks, so it makes every record stale."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))).hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(LIBRARY.rglob("*.py")))).hexdigest()

@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from course_lib.drafts import write_whole
 from course_lib.errors import CourseError
 from course_lib.folders import course_home
 from course_lib.grading.plain import Json, digest
@@ -129,6 +130,4 @@ def load(path: Path) -> Json:
 
 def save(path: Path, content: Any) -> None:
     """Whole or not at all, so that an interrupted batch can be resumed."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(json.dumps(content))
-    draft.replace(path)
+    write_whole(path, json.dumps(content))

@@ -9,8 +9,8 @@ from typing import Any
 from course_lib.errors import CourseError
 from course_lib.grading.notebook import code_cells
 from course_lib.grading.plain import Json, digest
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.material import is_meant, notebooks_in
+from course_lib.lessons.notebook_files import read_notebook
 
 _QUESTION = re.compile(r"""Question\(\s*["']([^"']+)["'],(?:\s|#.*)*["'](\w+)["']""")
 _ASKED = re.compile(r"""(?:check|Question)\(\s*["']([^"'\n]{1,40})["']""")

@@ -17,6 +17,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from course_lib.children import kill_family
+
 MOST_REPLY_BYTES = 16 * 2**20
 
 
@@ -67,12 +69,7 @@ class Forked:
     def close(self) -> int:
         """End the copy and what it started. Returns its exit code."""
         if self.busy:  # a script in mid-run has a process group of its own
-            import psutil
-
-            with suppress(psutil.Error):
-                for child in psutil.Process(self.pid).children(recursive=True):
-                    with suppress(psutil.Error):
-                        child.kill()
+            kill_family(self.pid)
         for kill in (os.killpg, os.kill):
             with suppress(ProcessLookupError, PermissionError):
                 kill(self.pid, signal.SIGKILL)

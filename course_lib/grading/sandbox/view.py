@@ -7,15 +7,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import course_lib
 from course_lib.errors import SetupError
-from course_lib.folders import course_cache, course_home
+from course_lib.folders import LIBRARY, course_cache, course_home
 from course_lib.lessons.material import kit_root
 from course_lib.limits import usable_cores
 from course_lib.toolchain.environment import SYSTEM_FOLDERS, joined
 from course_lib.toolchain.prerequisites import find_jdk
 
-PACKAGE = Path(course_lib.__file__).resolve().parent
 SYSTEM = ("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/java*", "etc/ld.so.cache")
 GIVES_AWAY_ANSWERS = ("solutions", "exercises", "tests", ".git")
 HOME = "/tmp/student"
@@ -35,8 +33,8 @@ def environment() -> dict[str, str]:
         "COURSE_CACHE": str(course_cache()),
         "COURSE_LIMITS": f"cores={usable_cores()}",
     }
-    if kit_root() == PACKAGE.parent:
-        variables["PYTHONPATH"] = str(PACKAGE.parent)
+    if kit_root() == LIBRARY.parent:
+        variables["PYTHONPATH"] = str(LIBRARY.parent)
     if data := os.environ.get("COURSE_DATA"):
         variables["COURSE_DATA"] = str(Path(data).expanduser().resolve())
     if sys.pycache_prefix:
@@ -84,7 +82,7 @@ def _links_to_python() -> list[Path]:
 
 
 def _shown() -> set[Path]:
-    python = {Path(sys.prefix), Path(sys.base_prefix), Path(site.getusersitepackages()), PACKAGE}
+    python = {Path(sys.prefix), Path(sys.base_prefix), Path(site.getusersitepackages()), LIBRARY}
     python |= {path.resolve() for path in python}
     python |= {link.parent.parent for link in _links_to_python() if link.parent.parent.resolve() in python}
     if sys.pycache_prefix:

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from bs4 import UnicodeDammit
 
+from course_lib.drafts import replacing
 from course_lib.errors import CourseError
 
 MOST_BYTES = 20 * 2**20
@@ -84,10 +85,9 @@ def write_table(
     path: Path, rows: Iterable[Sequence[object]], separator: str = ",", *, bom: bool = True
 ) -> None:
     """Excel needs the BOM to read accents. The file gets its name only when it is whole."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("w", encoding="utf-8-sig" if bom else "utf-8", errors="replace", newline="") as file:
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with replacing(path) as draft, draft.open("w", encoding=encoding, errors="replace", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([_as_text(cell) for cell in row] for row in rows)
-    draft.replace(path)
 
 
 def _as_text(cell: object) -> str:

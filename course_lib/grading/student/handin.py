@@ -13,7 +13,7 @@ from course_lib.grading.plain import Json
 from course_lib.grading.public_checks import FORMAT, check_files, read_checks
 from course_lib.grading.student.checking import describe
 from course_lib.grading.submission import cell_errors, marks_for, sit_here, task_for
-from course_lib.lessons.execute import read_notebook
+from course_lib.lessons.notebook_files import read_notebook
 
 MANIFEST = "handin.json"
 MOST_FILE_BYTES = 2**20

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from course_lib.drafts import write_whole
 from course_lib.errors import CourseError
-from course_lib.grading.notebook import back_up, is_edited, notebook_text
+from course_lib.grading.notebook import back_up, is_edited
 from course_lib.grading.plain import Json, digest
 from course_lib.grading.public_checks import read_checks
-from course_lib.lessons.execute import read_notebook
 from course_lib.lessons.material import STUDENT_FOLDERS, copy_missing, notebooks_in
+from course_lib.lessons.notebook_files import notebook_text, read_notebook
 
 MOST_BUNDLE_BYTES = 500 * 2**20
 
@@ -50,9 +51,7 @@ def _update_notebook(path: Path, mine: Json, new: Json) -> list[str]:
     backup = back_up(path)
     about = new["metadata"]["course"]
     merged = new | {"cells": cells, "metadata": mine["metadata"] | {"course": about}}
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(notebook_text(merged), "utf-8")
-    partial.replace(path)
+    write_whole(path, notebook_text(merged))
     heading = f"{path.name} is now version {about['version']}. The old one is backups/{backup.name}."
     return [heading, *(f"  {change}" for change in changes)]
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from course_lib.grading.notebook import new_cell, notebook_text
+from course_lib.grading.notebook import new_cell
+from course_lib.lessons.notebook_files import notebook_text
 
 NAME = "00_synthetic"
 CELLS = {

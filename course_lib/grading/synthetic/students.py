@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
 
-from course_lib.grading.notebook import KERNEL, new_cell
+from course_lib.grading.notebook import new_cell
 from course_lib.grading.sheets.table import write_table
 from course_lib.grading.synthetic.exercise import CELLS, NAME, write_solutions
+from course_lib.lessons.notebook_files import KERNEL
 
 FIRST_ID = 1001
 FULL = {"S1": 5.0, "S2": 3.0, "S3": 1.0, "S4": None}  # prose waits for a person

@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from course_lib.errors import ClusterError
-from course_lib.hadoop import hdfs_calls
-from course_lib.hadoop.hdfs_calls import java
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs import calls as hdfs_calls
 
 WHOLE_CONF = "copy all of the cluster's *-site.xml files, from a machine on which `hadoop jar` works"
 

@@ -15,11 +15,11 @@ from course_lib.hadoop.campus import calls, conf
 from course_lib.hadoop.campus.logs import remote_logs
 from course_lib.hadoop.campus.setting import CAMPUS_SETTING
 from course_lib.hadoop.campus.status import CampusStatus, datanode_hosts, read_status
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.jobs.history import fetch
+from course_lib.hadoop.gateway.client import Gateway
 from course_lib.hadoop.jobs.task_logs import Log
 from course_lib.hadoop.jobs.workers import PYTHON_SETTING, USUAL_PYTHON, Workers
 from course_lib.hadoop.layout import Layout
+from course_lib.hadoop.web import fetch
 
 ANSWER_WITHIN_S = 60
 CLIENT_IDLE_S = 30 * 60
@@ -119,7 +119,7 @@ class CampusCluster(AnyCluster):
 
     @property
     def environment(self) -> dict[str, str]:
-        flags = ["--add-opens=java.base/java.lang=ALL-UNNAMED", *config.quick_start_flags(self.tools)]
+        flags = [config.OPEN_JAVA_LANG, *config.quick_start_flags(self.tools)]
         conf_dir = {"HADOOP_CONF_DIR": str(self.conf_dir)}
         return config.client_environment(self._layout, self.tools, flags) | conf_dir | self._account
 

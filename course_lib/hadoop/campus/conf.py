@@ -4,14 +4,14 @@ The site's shell scripts are left out, because they choose its Java and its jars
 """
 
 import os
-import shlex
 from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
+from course_lib.drafts import write_whole
 from course_lib.errors import ClusterError
 from course_lib.hadoop import config
-from course_lib.hadoop.layout import write_whole
+from course_lib.hadoop.site_xml import site_xml
 
 ASK_FOR_IT = "the folder with the cluster's core-site.xml and yarn-site.xml, often /etc/hadoop/conf"
 ADJUSTMENTS = "for-this-version.xml"
@@ -41,15 +41,11 @@ def site_folder(given: str | os.PathLike[str]) -> Path:
 
 
 def link_conf(site: Path, folder: Path, jvm_flags: list[str]) -> None:
-    own = {
-        "mapred-site.xml": MAPRED_SITE,
-        "log4j.properties": config.LOG4J,
-        "hadoop-env.sh": f'HADOOP_OPTS={shlex.quote(" ".join(jvm_flags))}" ${{HADOOP_OPTS:-}}"\n',
-    }
+    own = {"mapred-site.xml": MAPRED_SITE, **config.client_files(jvm_flags)}
     for name, text in own.items():
         write_whole(folder / name, text)
     if not (folder / ADJUSTMENTS).exists():
-        write_whole(folder / ADJUSTMENTS, config.site_xml({}))
+        write_whole(folder / ADJUSTMENTS, site_xml({}))
     links = {RENAMED.get(file.name, file.name): file for file in _readable(site) if file.suffix != ".sh"}
     for link in filter(Path.is_symlink, list(folder.iterdir())):
         if link.name not in links:
@@ -63,7 +59,7 @@ def adjust_to_version(folder: Path, version: str) -> None:
     """A 3.4 client writes `<ADD_OPENS>` into Java commands, and an older NodeManager hands that to bash."""
     is_older = version.startswith(("3.0.", "3.1.", "3.2.", "3.3."))
     properties = {"mapreduce.jvm.add-opens-as-default": False} if is_older else {}
-    write_whole(folder / ADJUSTMENTS, config.site_xml(properties))
+    write_whole(folder / ADJUSTMENTS, site_xml(properties))
 
 
 def _readable(folder: Path) -> list[Path]:

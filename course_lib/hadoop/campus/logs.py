@@ -11,9 +11,11 @@ from itertools import chain
 from urllib.parse import urlsplit
 
 from course_lib.errors import CourseError
-from course_lib.hadoop.jobs.history import History, Json, download, fetch, items
+from course_lib.hadoop.jobs.history import History
+from course_lib.hadoop.jobs.ids import application_of
 from course_lib.hadoop.jobs.task_logs import MOST_BYTES, Log, aggregated_logs
 from course_lib.hadoop.waiting import wait_until
+from course_lib.hadoop.web import Json, download, fetch, items
 
 MOST_CONTAINERS = 200
 AGGREGATION_PATIENCE_S = 60
@@ -23,7 +25,7 @@ AROUND_A_LOG = re.compile(r"LogContents:\n(.*)End of LogType:", re.DOTALL)
 
 def remote_logs(job_id: str, web: Mapping[str, str], environment: Mapping[str, str]) -> list[Log]:
     """As many as can be had: a job's result or error must not be lost for want of a log."""
-    application = f"{web['resourcemanager']}/ws/v1/cluster/apps/{job_id.replace('job', 'application')}"
+    application = f"{web['resourcemanager']}/ws/v1/cluster/apps/{application_of(job_id)}"
     found: list[Log | None] = [None]
     with suppress(CourseError):
         if _report(application).get("logAggregationStatus") != "SUCCEEDED":

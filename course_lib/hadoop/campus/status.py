@@ -2,19 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 from course_lib.display import count_text
-from course_lib.errors import ClusterError
-from course_lib.hadoop.jobs.history import Json, fetch, items
 from course_lib.hadoop.status import DaemonStatus, Status
+from course_lib.hadoop.web import Json, ask, items, read_bean
 
-QUESTIONS = {
-    "namenode": "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo",
-    "resourcemanager": "/ws/v1/cluster/nodes?states=RUNNING",
-    "history": "/ws/v1/history/info",
-}
+PATIENCE_S = 60
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,8 +34,11 @@ class CampusStatus(Status):
 
 
 def read_status(name: str, web: Mapping[str, str]) -> CampusStatus:
-    answers = {master: _ask(web, master) for master in QUESTIONS}
-    hdfs = _namenode_info(answers["namenode"])
+    answers = {
+        "namenode": (hdfs := _namenode_info(web)),
+        "resourcemanager": ask(f"{web['resourcemanager']}/ws/v1/cluster/nodes?states=RUNNING", PATIENCE_S),
+        "history": ask(f"{web['history']}/ws/v1/history/info", PATIENCE_S),
+    }
     managers = sorted(node["nodeHostName"] for node in items(answers["resourcemanager"], "nodes", "node"))
     return CampusStatus(
         name=name,
@@ -61,17 +58,11 @@ def read_status(name: str, web: Mapping[str, str]) -> CampusStatus:
 
 def datanode_hosts(web: Mapping[str, str]) -> dict[str, str]:
     """Host names, by the ip:port that HDFS gives as a block's place."""
-    return _hosts(_namenode_info(_ask(web, "namenode")))
+    return _hosts(_namenode_info(web))
 
 
-def _ask(web: Mapping[str, str], master: str) -> Json:
-    with suppress(ClusterError, ValueError):
-        return fetch(web[master] + QUESTIONS[master]) or {}
-    return {}
-
-
-def _namenode_info(answer: Json) -> Json:
-    return next(iter(answer.get("beans", [])), {})
+def _namenode_info(web: Mapping[str, str]) -> Json:
+    return read_bean(web["namenode"], "NameNode,name=NameNodeInfo", PATIENCE_S)
 
 
 def _hosts(info: Json) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Java programs: `build` one, then run its main on the cluster (`driver`) or with none (`local`)."""
+"""Java programs: a `job` is one. `build` it, then run it on the cluster (`driver`) or with none (`local`)."""

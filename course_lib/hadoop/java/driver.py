@@ -10,10 +10,10 @@ from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
 
-from course_lib.hadoop.hdfs_calls import java
+from course_lib.hadoop.gateway.jvm import java
 from course_lib.hadoop.java.failures import main_failed
 from course_lib.hadoop.java.launch import Launch, end
-from course_lib.hadoop.jobs import calls
+from course_lib.hadoop.jobs import calls, following
 from course_lib.hadoop.jobs.reports import Outcome, Progress
 
 POLL_S = 0.05
@@ -33,7 +33,7 @@ def run_main(
             ]
             if job_id := next((id for id in submitted if id not in outcomes), None):
                 yield job_id
-                outcomes[job_id] = yield from calls.follow(job_id)
+                outcomes[job_id] = yield from following.follow(job_id)
             elif has_ended:
                 break
             else:

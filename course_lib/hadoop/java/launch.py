@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import zipfile
@@ -10,7 +9,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 
 from course_lib.errors import InvalidJob
 from course_lib.hadoop.processes import Service
@@ -79,22 +77,6 @@ def end(process: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-
-def write_conf(original: Path, folder: Path, properties: Mapping[str, str]) -> Path:
-    """A conf folder with more properties. Only a Tool reads -D options, but every program reads these."""
-    folder.mkdir(exist_ok=True)
-    for file in filter(Path.is_file, original.iterdir()):
-        shutil.copyfile(file, folder / file.name)
-    for file in {folder / "mapred-site.xml", *folder.glob("*-site.xml")}:  # whichever Hadoop reads last
-        root = ElementTree.parse(file).getroot() if file.exists() else ElementTree.Element("configuration")
-        for name, value in properties.items():
-            entry = ElementTree.SubElement(root, "property")
-            ElementTree.SubElement(entry, "name").text = name
-            ElementTree.SubElement(entry, "value").text = value
-        # Java's parser would turn a bare CR into LF.
-        file.write_bytes(ElementTree.tostring(root, encoding="utf-8").replace(b"\r", b"&#13;"))
-    return folder
 
 
 def main_words(jar: Path, wanted: str | None) -> list[str]:

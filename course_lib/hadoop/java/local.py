@@ -2,20 +2,20 @@
 
 import re
 import shlex
-import socket
 import subprocess
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from course_lib.errors import JobFailed, JobTimedOut
+from course_lib.errors import RAISE_TIMEOUT, JobFailed, JobTimedOut
 from course_lib.hadoop import config
 from course_lib.hadoop.java.failures import LOG_LINE, java_cause, java_remedy, main_failed
-from course_lib.hadoop.java.launch import Launch, end, write_conf
-from course_lib.hadoop.layout import LOOPBACK, Layout, Shape
+from course_lib.hadoop.java.launch import Launch, end
+from course_lib.hadoop.layout import Layout, Shape
 from course_lib.hadoop.processes import Service
 from course_lib.hadoop.settings import CODECS
+from course_lib.hadoop.site_xml import copy_conf
 from course_lib.mapreduce import job_conf
 from course_lib.mapreduce.counters import Counters
 from course_lib.mapreduce.details import TaskSummary
@@ -28,7 +28,7 @@ from course_lib.mapreduce.splits import input_files
 from course_lib.toolchain.install import prepare
 
 if TYPE_CHECKING:
-    from course_lib.hadoop.jar_job import JarJob
+    from course_lib.hadoop.java.job import JarJob
 
 PROPERTIES = {
     "io.compression.codecs": CODECS,
@@ -104,8 +104,8 @@ def _launch(job: "JarJob", inputs: Any, settings: Settings, layout: Layout) -> L
     properties = PROPERTIES | job_conf.as_properties({**job.conf, **settings.conf})
     properties |= {name: str(value) for name, value in chosen.items() if value is not None}
     properties |= dict.fromkeys(["hadoop.tmp.dir", "mapreduce.jobtracker.staging.root.dir"], str(scratch))
-    conf_dir = write_conf(tools.hadoop_home / "etc" / "hadoop", layout.conf_dir, properties)
-    (conf_dir / "hosts").write_text(f"{LOOPBACK} localhost {socket.gethostname()}\n")
+    conf_dir = copy_conf(tools.hadoop_home / "etc" / "hadoop", layout.conf_dir, properties)
+    (conf_dir / "hosts").write_text(config.hosts_file())
     flags = [*config.jvm_flags(layout, Shape(), tools), *JVM_FLAGS, f"-Djava.io.tmpdir={scratch}"]
     environment = tools.environment(conf_dir) | {"HADOOP_OPTS": shlex.join(flags)}
     (scratch / "work").mkdir()
@@ -133,7 +133,7 @@ def _failure(name: str, exit_code: int | None, log: str, timeout_s: float) -> Jo
     if exit_code is None:
         return JobTimedOut(
             f"the job was stopped after {timeout_s:g} s.",
-            remedy="look for a loop that never ends; if the job is just long, raise timeout_s",
+            remedy=RAISE_TIMEOUT,
         )
     if thrown := re.search(rf"LocalJobRunner: job_local\w+\n(.*?)(?=^{LOG_LINE}|\Z)", log, re.S | re.M):
         who = (

@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.errors import InvalidJob
-from course_lib.hadoop.hdfs_calls import java
+from course_lib.hadoop.gateway.jvm import java
 from course_lib.hadoop.jobs.following import application_id, follow, java_id, job_client, yarn_client
 from course_lib.hadoop.jobs.reports import Outcome
-
-__all__ = ["PIPES", "follow", "kill", "kill_at_once", "submit", "submit_and_follow"]
 
 PIPES = "it.crs4.pydoop.mapreduce.pipes.Submitter"
 GRACE_S = 30

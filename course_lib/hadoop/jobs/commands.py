@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib.errors import InvalidJob
-from course_lib.hadoop.jar_job import JarJob
-from course_lib.hadoop.java.launch import write_conf
+from course_lib.hadoop.java.job import JarJob
 from course_lib.hadoop.jobs import lzo
 from course_lib.hadoop.jobs.calls import PIPES
 from course_lib.hadoop.jobs.inputs import HdfsInput
 from course_lib.hadoop.jobs.task_archive import ARCHIVE_NAME, write_archive
+from course_lib.hadoop.site_xml import copy_conf
 from course_lib.mapreduce import job_conf, side_files
 from course_lib.mapreduce.compression import is_compressed
 from course_lib.mapreduce.job import Job
+from course_lib.mapreduce.properties import refuse_control_characters
 from course_lib.mapreduce.pydoop.job import PydoopJob
 from course_lib.mapreduce.run import Run
 from course_lib.mapreduce.streaming.job import StreamingJob
-from course_lib.mapreduce.streaming.properties import refuse_control_characters
 from course_lib.mapreduce.streaming.shipping import shipping_options, stage
 from course_lib.toolchain.install import Toolchain
 
@@ -113,7 +113,7 @@ def pydoop_command(job: PydoopJob, request: Request) -> list[str]:
 
 def jar_command(job: JarJob, request: Request, tools: Toolchain, conf_dir: Path) -> list[str]:
     words = job.words(request.folder, tools, request.inputs.patterns, request.output)
-    own_conf = write_conf(conf_dir, request.folder / "conf", request.properties)
+    own_conf = copy_conf(conf_dir, request.folder / "conf", request.properties)
     return ["hadoop", "--config", str(own_conf), *words]
 
 

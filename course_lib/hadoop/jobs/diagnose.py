@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from course_lib.errors import JobFailed, JobKilled, JobTimedOut
+from course_lib.errors import RAISE_TIMEOUT, RESTART, JobFailed, JobKilled, JobTimedOut
 from course_lib.hadoop.java.failures import java_cause, java_remedy
+from course_lib.hadoop.jobs.ids import application_of, task_of
 from course_lib.hadoop.jobs.reports import Outcome, Progress
 from course_lib.hadoop.jobs.task_logs import Log
 from course_lib.mapreduce.explain import Place, explain, too_many_counters_error
@@ -39,11 +40,11 @@ KNOWN_TROUBLE = {
     ),
     r"Could not obtain block: \S+ file=\S+": (
         "no live node has one of the input's blocks.",
-        "Cluster.start() restarts stopped nodes",
+        RESTART,
     ),
     r"Application \w+ failed \d+ times.*?(?:timed out|lost\* node)": (
         "the nodes that ran the job's ApplicationMaster stopped.",
-        "Cluster.start() restarts stopped nodes; then run the job again",
+        f"{RESTART}.\nThen run the job again",
     ),
     r"No space left on device|Could not find any valid local directory": (
         "the disk that holds the cluster is full.",
@@ -66,7 +67,7 @@ def diagnose(cluster: "AnyCluster", job: object, job_id: str, outcome: Outcome, 
     attempt = max(attempts, default="")
     own_logs = _logs_of(attempt, logs)
     stderr = next((log for log in own_logs if log.name == "stderr"), Log("", "stderr", ""))
-    where = stderr.path or f"yarn logs -applicationId {job_id.replace('job', 'application')}"
+    where = stderr.path or f"yarn logs -applicationId {application_of(job_id)}"
     hadoop_says = "\n".join([attempts.get(attempt, ""), outcome.reason])
 
     if failure := cluster.workers.explain(stderr.text, where) or _function_failure(
@@ -84,11 +85,7 @@ def diagnose(cluster: "AnyCluster", job: object, job_id: str, outcome: Outcome, 
         failure := _script_failure(cluster, job, attempt, hadoop_says, own_logs, where)
     ):
         return failure
-    task = (
-        f"{'map' if '_m_' in attempt else 'reduce'} task {int(attempt.split('_')[-2])}"
-        if attempt
-        else "the job"
-    )
+    task = "{} task {}".format(*task_of(attempt)) if attempt else "the job"
     cause = _last_words(stderr.text) or java_cause(hadoop_says)
     return JobFailed(f"{task} failed.", cause=cause, remedy=java_remedy(hadoop_says), log=where)
 
@@ -103,7 +100,7 @@ def too_slow(timeout_s: float, progress: Progress, logs: list[Log]) -> JobTimedO
     return JobTimedOut(
         f"{summary}, at map {progress.map:.0%} and reduce {progress.reduce:.0%}.",
         cause=_log_ending(logs),
-        remedy="look for a loop that never ends; if the job is just long, raise timeout_s",
+        remedy=RAISE_TIMEOUT,
     )
 
 
@@ -160,7 +157,7 @@ def _script_failure(
         split = None
         if role == "mapper" and read and attempt:
             # In uber mode one log has every map in order, and the next may have begun before the job ended.
-            uri, start, length = read[min(int(attempt.split("_")[-2]), len(read) - 1)]
+            uri, start, length = read[min(task_of(attempt)[1], len(read) - 1)]
             if cluster.hdfs.stat(hdfs_path(uri)).size_bytes <= MOST_REPLAYED_BYTES:
                 split = Split(cluster.hdfs.get(hdfs_path(uri), Path(folder)), int(start), int(length))
         return job.explain(role, exit_code, texts.get("stderr", ""), split=split, log=where)

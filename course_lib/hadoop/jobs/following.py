@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from course_lib.errors import ClusterError
-from course_lib.hadoop.hdfs_calls import java
+from course_lib.errors import RESTART, ClusterError
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.jobs.ids import application_of
 from course_lib.hadoop.jobs.reports import Outcome, Progress
 
 POLL_S = 0.02
@@ -85,13 +86,13 @@ def _yarns_word(job_id: str, silent_s: float) -> Outcome | None:
         raise ClusterError(
             f"{job_id} is lost: neither YARN nor the job history server answers for it.",
             cause="the ResourceManager forgets its jobs when it restarts",
-            remedy="Cluster.start() restarts whatever has stopped; then run the job again",
+            remedy=f"{RESTART}.\nThen run the job again",
         ) from None
     state = str(report.getFinalApplicationStatus())
     if state == "SUCCEEDED" and silent_s > SUCCESS_PATIENCE_S:
         raise ClusterError(
             f"{job_id} succeeded, but the job history server does not answer for it.",
-            remedy=f"Cluster.start() restarts whatever has stopped; then cluster.job({job_id!r}).wait()",
+            remedy=f"{RESTART}.\nThen cluster.job({job_id!r}).wait()",
         )
     if state == "SUCCEEDED" or str(report.getYarnApplicationState()) not in ("FINISHED", "FAILED", "KILLED"):
         return None
@@ -129,4 +130,4 @@ def java_id(job_id: str) -> Any:
 
 def application_id(job_id: str) -> Any:
     ids = java("org.apache.hadoop.yarn.api.records.ApplicationId")
-    return ids.fromString(job_id.replace("job", "application"))
+    return ids.fromString(application_of(job_id))

@@ -1,23 +1,18 @@
 """Past and running jobs, from the web interfaces of the JobHistoryServer and the ResourceManager."""
 
-import json
 import time
-import urllib.request
 from collections.abc import Mapping
 from datetime import datetime
-from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from course_lib.errors import ClusterError
+from course_lib.hadoop.jobs.ids import job_of, task_of, try_of
 from course_lib.hadoop.jobs.reports import JobSummary
+from course_lib.hadoop.web import Json, fetch, items
 from course_lib.mapreduce.details import Attempt
 from course_lib.mapreduce.task.container import hdfs_path
 
 PATIENCE_S = 30
-Json = dict[str, Any]
-_no_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class History:
@@ -33,7 +28,7 @@ class History:
                 job["id"], job["name"], job["state"], job["submitTime"], job["finishTime"]
             )
         for app in items(fetch(f"{self._applications}&{whose}"), "apps", "app"):
-            job_id, state = app["id"].replace("application", "job"), app["finalStatus"]
+            job_id, state = job_of(app["id"]), app["finalStatus"]
             if state == "UNDEFINED":  # also what an ApplicationMaster leaves if it exits while failing
                 state = {"RUNNING": "RUNNING", "FINISHED": "FAILED"}.get(app["state"], "WAITING")
             finished = app["finishedTime"] or time.time() * 1000
@@ -88,16 +83,16 @@ def attempts_of_task(tries: list[Json], submitted_ms: int) -> list[Attempt]:
         return float(max(0, attempt[field] - submitted_ms) / 1000)
 
     found: list[Attempt] = []
-    for attempt in sorted(tries, key=lambda attempt: int(attempt["id"].rpartition("_")[2])):
-        task, number = map(int, attempt["id"].split("_")[-2:])
-        phased = attempt["type"] == "REDUCE" and attempt["state"] == "SUCCEEDED"
+    for attempt in sorted(tries, key=lambda attempt: try_of(attempt["id"])):
+        kind, task = task_of(attempt["id"])
+        phased = kind == "reduce" and attempt["state"] == "SUCCEEDED"
         start_s = seconds(attempt, "startTime" if attempt["startTime"] > 0 else "finishTime")
         found.append(
             Attempt(
                 id=attempt["id"],
-                kind="map" if attempt["type"] == "MAP" else "reduce",
+                kind=kind,
                 task=task,
-                number=number,
+                number=try_of(attempt["id"]),
                 state=attempt["state"],
                 node=attempt.get("nodeHttpAddress") or "",
                 container=attempt.get("assignedContainerId") or "",
@@ -117,27 +112,3 @@ def _summary(job_id: str, name: str, state: str, submitted_ms: float, finished_m
     return JobSummary(
         job_id, name, state, datetime.fromtimestamp(submitted_ms / 1000), (finished_ms - submitted_ms) / 1000
     )
-
-
-def items(answer: Json | None, outer: str, inner: str) -> list[Json]:
-    return list(((answer or {}).get(outer) or {}).get(inner, []))
-
-
-def fetch(url: str, timeout_s: float = 60) -> Json | None:
-    page = download(url, "application/json", timeout_s)
-    return None if page is None else dict(json.loads(page))
-
-
-def download(url: str, kind: str, timeout_s: float) -> bytes | None:
-    """None if the server has no such page."""
-    try:
-        with _no_proxy.open(
-            urllib.request.Request(url, headers={"Accept": kind}), timeout=timeout_s
-        ) as reply:
-            return bytes(reply.read())
-    except (OSError, HTTPException) as error:
-        if isinstance(error, HTTPError) and error.code == 404:
-            return None
-        is_own = urlsplit(url).hostname == "localhost"
-        remedy = "Cluster.start() restarts whatever has stopped" if is_own else "cluster.status()"
-        raise ClusterError(f"{url} does not answer.", cause=str(error), remedy=remedy) from None

@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from course_lib.errors import InvalidJob
-from course_lib.hadoop import hdfs_calls
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs_results import Entry, Stored
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs import calls as hdfs_calls
+from course_lib.hadoop.hdfs.results import Entry, Stored
 from course_lib.mapreduce.run import Run
 from course_lib.mapreduce.simulator.inputs import mixed_inputs
 from course_lib.mapreduce.splits import is_hidden, subfolder_in_input

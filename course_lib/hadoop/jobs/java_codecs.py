@@ -1,6 +1,7 @@
 """Reading files whose codec only Hadoop has, such as LZO."""
 
-from course_lib.hadoop.hdfs_calls import explained, filesystem, java, java_path
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs.calls import explained, filesystem, java_path
 
 
 def decompress(path: str, target: str) -> None:

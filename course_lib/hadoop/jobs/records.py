@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_lib.hadoop.plain_paths import plain_path
+from course_lib.limits import DAY_S
 
-KEPT_FOR_S = 7 * 24 * 3600
+KEPT_FOR_S = 7 * DAY_S
 
 
 def new_label(job_name: str) -> str:

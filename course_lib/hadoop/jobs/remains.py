@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from course_lib.errors import CourseError
-from course_lib.hadoop.hdfs import Hdfs
+from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.jobs import calls
 
 if TYPE_CHECKING:

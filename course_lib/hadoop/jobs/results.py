@@ -7,9 +7,10 @@ from functools import cached_property
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs import Hdfs
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.jobs.history import History
+from course_lib.hadoop.jobs.ids import task_of
 from course_lib.hadoop.jobs.java_codecs import decompress
 from course_lib.hadoop.jobs.reports import Outcome
 from course_lib.hadoop.jobs.task_logs import Log
@@ -59,10 +60,7 @@ class ClusterDetails:
         for task_id in history.task_ids(self._job_id):
             internal = history.task_counters(self._job_id, task_id)
             counters = Counters({self._displayed.get(name, name): value for name, value in internal.items()})
-            kind, number = task_id.split("_")[-2:]
-            tasks.append(
-                TaskSummary("map" if kind == "m" else "reduce", int(number), students_view(counters))
-            )
+            tasks.append(TaskSummary(*task_of(task_id), students_view(counters)))
         return tuple(tasks)
 
     @cached_property

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from course_lib.errors import ClusterError
-from course_lib.hadoop.jobs.history import Json, fetch, items
+from course_lib.hadoop.jobs.ids import application_of, task_of, try_of
+from course_lib.hadoop.web import Json, fetch, items
 from course_lib.mapreduce.details import Kind
 
 
@@ -20,7 +21,7 @@ class RunningAttempt:
 
 class RunningJob:
     def __init__(self, web: Mapping[str, str], job_id: str, node_name: Callable[[str], str]) -> None:
-        application = job_id.replace("job", "application")
+        application = application_of(job_id)
         self._application = f"{web['resourcemanager']}/ws/v1/cluster/apps/{application}"
         self._tasks = f"{web['resourcemanager']}/proxy/{application}/ws/v1/mapreduce/jobs/{job_id}/tasks"
         self._node_name = node_name
@@ -42,6 +43,5 @@ class RunningJob:
         return []
 
     def _described(self, attempt: Json) -> RunningAttempt:
-        task, number = map(int, attempt["id"].split("_")[-2:])
-        kind: Kind = "map" if attempt["type"] == "MAP" else "reduce"
-        return RunningAttempt(attempt["id"], kind, task, number, self._node_name(attempt["nodeHttpAddress"]))
+        id, node = attempt["id"], self._node_name(attempt["nodeHttpAddress"])
+        return RunningAttempt(id, *task_of(id), try_of(id), node)

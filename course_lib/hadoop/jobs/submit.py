@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from course_lib.errors import InvalidJob
-from course_lib.hadoop.jar_job import OUTPUT, JarJob
 from course_lib.hadoop.java import driver
+from course_lib.hadoop.java.job import OUTPUT, JarJob
 from course_lib.hadoop.java.launch import Launch
-from course_lib.hadoop.jobs import calls, lzo, records
+from course_lib.hadoop.jobs import calls, following, lzo, records
 from course_lib.hadoop.jobs.commands import (
     Request,
     command_text,
@@ -22,6 +22,7 @@ from course_lib.hadoop.jobs.commands import (
     streaming_command,
 )
 from course_lib.hadoop.jobs.history import History
+from course_lib.hadoop.jobs.ids import job_of
 from course_lib.hadoop.jobs.inputs import HdfsInput, find_inputs
 from course_lib.hadoop.jobs.reports import Outcome, Progress
 from course_lib.hadoop.jobs.submitted import Submitted
@@ -132,14 +133,14 @@ def submit(cluster: "AnyCluster", job: Any, inputs: Any, options: RunOptions, *,
 
 def find(cluster: "AnyCluster", job_id: str) -> Submitted:
     """A handle on a job that is running or has ended, whoever submitted it."""
-    job_id = str(job_id).replace("application", "job")
+    job_id = job_of(str(job_id))
     summary = next((each for each in History(cluster.web).jobs(cluster.user) if each.id == job_id), None)
     if summary is None:
         raise InvalidJob(f"this cluster knows of no job {job_id!r}.", remedy="cluster.jobs() lists them")
 
     def follow(hear: Callable[[str | Progress], None]) -> Outcome:
         hear(job_id)
-        outcome: Outcome = cluster.gateway.call(calls.follow, job_id, on_progress=hear)
+        outcome: Outcome = cluster.gateway.call(following.follow, job_id, on_progress=hear)
         return outcome
 
     return Submitted(

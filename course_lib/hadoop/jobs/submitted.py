@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any
 
+from course_lib.display import Rows
 from course_lib.errors import ClusterError, JobFailed, JobKilled, JobTimedOut
-from course_lib.hadoop.gateway import GatewayEnded
-from course_lib.hadoop.hdfs_results import Rows
-from course_lib.hadoop.jobs import calls
+from course_lib.hadoop.gateway.client import GatewayEnded
+from course_lib.hadoop.jobs import calls, following
 from course_lib.hadoop.jobs.diagnose import diagnose, too_slow
 from course_lib.hadoop.jobs.history import History
 from course_lib.hadoop.jobs.records import remember_command
@@ -168,7 +168,7 @@ class Submitted:
             if self._stop_main or not self._id:
                 self._give_up(error)
                 raise
-        outcome: Outcome = self._cluster.gateway.call(calls.follow, self._id, on_progress=self._hear)
+        outcome: Outcome = self._cluster.gateway.call(following.follow, self._id, on_progress=self._hear)
         return outcome
 
     def _hear(self, news: str | Progress) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from course_lib.hadoop.jobs.ids import application_of
+
 MOST_BYTES = 2**21  # from the end of each file
 
 
@@ -18,7 +20,7 @@ class Log:
 
 
 def read_logs(job_id: str, node_folders: Iterable[Path], environment: Mapping[str, str]) -> list[Log]:
-    application = job_id.replace("job", "application")
+    application = application_of(job_id)
     files = sorted(file for folder in node_folders for file in folder.glob(f"{application}/*/s[ty][ds]*"))
     if files:
         return [Log(file.parent.name, file.name, _end_of(file), file) for file in files]
@@ -26,7 +28,7 @@ def read_logs(job_id: str, node_folders: Iterable[Path], environment: Mapping[st
 
 
 def aggregated_logs(job_id: str, environment: Mapping[str, str]) -> list[Log]:
-    application = job_id.replace("job", "application")
+    application = application_of(job_id)
     command = ["yarn", "logs", "-applicationId", application, "-size", f"-{MOST_BYTES}"]
     printed = subprocess.run(command, env=environment, capture_output=True, timeout=120, check=False)
     return parse_aggregated(printed.stdout.decode(errors="replace"))

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from course_lib.errors import InvalidJob, JobFailed
-from course_lib.hadoop.hdfs import Hdfs
+from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.jobs.commands import Request
 from course_lib.mapreduce.compression import DAMAGE, is_compressed, open_decompressed
 from course_lib.mapreduce.job import Job
-from course_lib.mapreduce.streaming.properties import HADOOPS_OWN
+from course_lib.mapreduce.properties import HADOOPS_OWN
 from course_lib.mapreduce.task.parts import read_pairs
 
 FILES = 3

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from course_lib.hadoop import daemons
-from course_lib.hadoop.gateway import LIBRARY, Gateway
+from course_lib.hadoop.gateway.client import Gateway
 from course_lib.hadoop.layout import Layout, Shape
 from course_lib.hadoop.processes import Service
 from course_lib.hadoop.sharing import expiry, idle
@@ -24,9 +24,7 @@ def employ(layout: Layout, environment: Mapping[str, str]) -> None:
     layout.idle_note.unlink(missing_ok=True)
     service = Service(layout.folder, NAME)
     if not service.find():
-        paths = filter(None, [environment.get("PYTHONPATH"), str(LIBRARY.parent)])
-        command = [sys.executable, "-P", "-m", __name__, str(layout.folder), service.mark]
-        service.spawn(command, {**environment, "PYTHONPATH": ":".join(paths)})
+        service.spawn_module(__name__, [layout.folder], environment)
 
 
 class Caretaker:

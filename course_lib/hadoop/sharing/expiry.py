@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from course_lib.hadoop import hdfs_calls
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs_results import Entry
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs import calls as hdfs_calls
+from course_lib.hadoop.hdfs.results import Entry
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.settings import Settings
 from course_lib.limits import DAY_S, MB, limits

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from course_lib.drafts import write_whole
 from course_lib.hadoop import daemons
-from course_lib.hadoop.layout import Layout, Shape, write_whole
-from course_lib.hadoop.status import fetch_json, read_bean
+from course_lib.hadoop.layout import Layout, Shape
+from course_lib.hadoop.web import ask, read_bean
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,13 @@ def activity(layout: Layout, shape: Shape) -> Activity:
     under_way: list[int | None] = []
     done: list[object] = []
     if daemons.running(layout, "resourcemanager"):
-        yarn = fetch_json(shape.ports["resourcemanager.web"], "/ws/v1/cluster/metrics").get(
-            "clusterMetrics", {}
-        )
+        yarn = ask(f"{shape.master_pages['resourcemanager']}/ws/v1/cluster/metrics").get("clusterMetrics", {})
         under_way += [yarn.get("appsRunning"), yarn.get("appsPending")]
         done.append(yarn.get("appsSubmitted"))
     if daemons.running(layout, "namenode"):
 
         def hdfs(bean: str, figure: str) -> Any:
-            return read_bean(shape, "namenode", f"NameNode,name={bean}").get(figure)
+            return read_bean(shape.master_pages["namenode"], f"NameNode,name={bean}").get(figure)
 
         # The count of open files may be ten seconds old, but the journal shows a new one at once.
         under_way.append(hdfs("FSNamesystem", "NumFilesUnderConstruction"))

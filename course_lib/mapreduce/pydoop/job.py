@@ -9,13 +9,13 @@ from typing import Any
 from course_lib.errors import InvalidJob
 from course_lib.mapreduce import job_conf, side_files
 from course_lib.mapreduce.explain import check_counter_total
+from course_lib.mapreduce.properties import COMPARATOR, Properties
 from course_lib.mapreduce.pydoop.program import PydoopProgram
 from course_lib.mapreduce.pydoop.stand_in import refuse
 from course_lib.mapreduce.run import Run
 from course_lib.mapreduce.simulator.inputs import LocalInput
 from course_lib.mapreduce.simulator.plan import Plan, Settings, block_splits, check_reducers
 from course_lib.mapreduce.simulator.simulable import Simulable
-from course_lib.mapreduce.streaming.properties import COMPARATOR, Properties
 
 PLACES_IN_FACTORY = {"writer": 4, "reader": 5}
 

@@ -11,10 +11,10 @@ from course_lib.display import size_text
 from course_lib.errors import InvalidJob
 from course_lib.mapreduce.counters import Counters
 from course_lib.mapreduce.job_conf import split_bytes_in
+from course_lib.mapreduce.properties import Properties
 from course_lib.mapreduce.simulator.attempt import Program
 from course_lib.mapreduce.simulator.inputs import LocalInput
 from course_lib.mapreduce.splits import BLOCK_BYTES, Split, input_files
-from course_lib.mapreduce.streaming.properties import Properties
 
 MOST_REDUCERS = 1000
 MOST_SPLITS = 20_000

@@ -9,30 +9,21 @@ import pickle
 import selectors
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, cast
 
-from course_lib.errors import CourseError, JobFailed, JobTimedOut
+from course_lib.children import fresh_python
+from course_lib.errors import RAISE_TIMEOUT, CourseError, JobFailed, JobTimedOut
 from course_lib.limits import usable_cores
 from course_lib.mapreduce.simulator.attempt import Program, SimulatedTask
-
-KIT_FOLDER = Path(__file__).parents[3]
-# Importing from the kit's folder, and then forgetting it, keeps a student's modules there out of sight.
-START = (
-    "import sys; sys.path.append(sys.argv[1]); import course_lib; sys.path.pop(); "
-    "from course_lib.mapreduce.task.garbage import collect_rarely; collect_rarely(); "
-    f"from {__name__} import serve; serve()"
-)
 
 
 class Worker:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-c", START, KIT_FOLDER],
+            fresh_python(__name__, "serve"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,  # so that it can be ended together with any script that it started
@@ -101,7 +92,7 @@ class Workers:
         return JobTimedOut(
             f"the job was stopped after {self.timeout_s:g} s, while {task.name} was still running.",
             cause=_log_end(task),
-            remedy="look for a loop that never ends; if the job is just long, raise timeout_s",
+            remedy=RAISE_TIMEOUT,
         )
 
 

@@ -6,7 +6,6 @@ From a job to a plan:
     scripts       how it gets a script to run, however that was saved
     command_line  `course simulate`, which takes those options as they are
     options       the options, parsed as Hadoop parses them
-    properties    the -D properties: which the simulator honours, and their old names
     shipping      side files and archives
     planning      from all of those to a plan for the simulator
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from course_lib.display import count_text
 from course_lib.errors import InvalidJob
+from course_lib.mapreduce.properties import Properties
 from course_lib.mapreduce.run import Run
 from course_lib.mapreduce.simulator.pipeline import simulate
 from course_lib.mapreduce.simulator.plan import Settings
 from course_lib.mapreduce.streaming.options import parse_options
 from course_lib.mapreduce.streaming.planning import plan_streaming
-from course_lib.mapreduce.streaming.properties import Properties
 
 OWN_PROPERTIES = {"simulator.seed": "0", "simulator.combiner.runs": "1", "simulator.timeout.s": "3600"}
 LOG_LINES_SHOWN = 10

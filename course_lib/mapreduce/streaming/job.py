@@ -12,6 +12,7 @@ from typing import Any
 
 from course_lib.errors import InvalidJob, JobFailed
 from course_lib.mapreduce import job_conf, side_files
+from course_lib.mapreduce.properties import COMPARATOR
 from course_lib.mapreduce.simulator.inputs import LocalInput
 from course_lib.mapreduce.simulator.pipeline import simulate
 from course_lib.mapreduce.simulator.plan import Plan, Settings, check_reducers
@@ -27,7 +28,6 @@ from course_lib.mapreduce.streaming.planning import (
     job_name,
     plan_streaming,
 )
-from course_lib.mapreduce.streaming.properties import COMPARATOR
 from course_lib.mapreduce.streaming.scripts import Scripts
 from course_lib.mapreduce.streaming.shipping import shipping_options, stage
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from course_lib.display import size_text
 from course_lib.errors import JobFailed, JobTimedOut
 from course_lib.mapreduce.explain import Place
+from course_lib.mapreduce.properties import Properties
 from course_lib.mapreduce.records import in_whole_lines
 from course_lib.mapreduce.simulator.attempt import SimulatedTask
 from course_lib.mapreduce.splits import Split
 from course_lib.mapreduce.streaming.diagnosis import own_words, script_failed, script_name
 from course_lib.mapreduce.streaming.pipe import Exited, Script, Silent, StoppedReading
-from course_lib.mapreduce.streaming.properties import Properties
 from course_lib.mapreduce.streaming.replay import RecentInput
 from course_lib.mapreduce.streaming.reporter import Reporter, check_counters
 

@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from xml.etree import ElementTree
 
 from course_lib.errors import InvalidJob
-from course_lib.mapreduce.streaming.properties import current_name
+from course_lib.mapreduce.properties import current_name
 
 GENERIC = {"-D", "-conf", "-files", "-archives", "-libjars", "-fs", "-jt", "-tokenCacheFile"}
 SWITCHES = {"-lazyOutput", "-verbose", "-background", "-debug", "-help", "-info"}

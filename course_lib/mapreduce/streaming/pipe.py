@@ -7,12 +7,13 @@ import errno
 import os
 import selectors
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from subprocess import PIPE, Popen, TimeoutExpired
 
+from course_lib.children import kill_family
 from course_lib.mapreduce.streaming.commands import split_command
 
 PIECE_BYTES = 2**16
@@ -116,7 +117,7 @@ class Script:
                 yield process
             finally:
                 if process.poll() is None:
-                    _kill(process)
+                    kill_family(process.pid)
 
     def _start(self, words: list[str]) -> Popen[bytes]:
         return Popen(words, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=self.folder, env=self.environment)
@@ -124,15 +125,3 @@ class Script:
 
 def _exceeds(pieces: Iterator[bytes], limit: int) -> bool:
     return any(total > limit for total in accumulate(map(len, pieces), initial=0))
-
-
-def _kill(process: Popen[bytes]) -> None:
-    """End the script and whatever it has started."""
-    import psutil
-
-    with suppress(psutil.Error):
-        family = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()

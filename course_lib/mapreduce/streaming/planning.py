@@ -8,6 +8,7 @@ from course_lib.errors import InvalidJob
 from course_lib.mapreduce import job_conf
 from course_lib.mapreduce.compression import codec_suffix
 from course_lib.mapreduce.partitioners import hash_partition
+from course_lib.mapreduce.properties import COMPARATOR, Properties
 from course_lib.mapreduce.simulator.inputs import LocalInput
 from course_lib.mapreduce.simulator.plan import Plan, Settings, check_reducers
 from course_lib.mapreduce.splits import Split, input_files, split_size
@@ -16,7 +17,6 @@ from course_lib.mapreduce.streaming.formats import InputFormat, KeyValueRule, sp
 from course_lib.mapreduce.streaming.key_fields import KeyFields, parse_ranges
 from course_lib.mapreduce.streaming.launch import Launcher
 from course_lib.mapreduce.streaming.options import Options
-from course_lib.mapreduce.streaming.properties import COMPARATOR, Properties
 from course_lib.mapreduce.streaming.reporter import check_counters
 from course_lib.mapreduce.streaming.shipping import localize
 from course_lib.mapreduce.streaming.sorting import Sorting

@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from course_lib.errors import CourseError, SetupError
-from course_lib.grading.sandbox import client, view
+from course_lib.folders import LIBRARY
+from course_lib.grading.sandbox import client
 from course_lib.grading.sandbox.client import Sandbox
 
 pytestmark = pytest.mark.slow
@@ -66,7 +67,7 @@ def test_no_privileges_no_variables_and_nothing_to_write_on(sandbox):
             task(
                 "print(open('/proc/self/status').read())",
                 "print(open('/proc/self/environ').read())",
-                *(f"open('{folder}/new.py', 'w')" for folder in (view.PACKAGE, "", "/dev")),
+                *(f"open('{folder}/new.py', 'w')" for folder in (LIBRARY, "", "/dev")),
             ),
             {},
         )
@@ -122,7 +123,7 @@ def test_an_ordinary_user_with_the_environment_inside_the_clone():
     with TemporaryDirectory() as name:
         Path(name).chmod(0o755)
         clone = Path(name, "My Course #2")
-        shutil.copytree(view.PACKAGE, clone / "course_lib")
+        shutil.copytree(LIBRARY, clone / "course_lib")
         (clone / "solutions").mkdir()
         (clone / "pyproject.toml").touch()
         venv.create(environment := clone / ".course-env", symlinks=True)

@@ -32,8 +32,9 @@ print(cluster.nodes, cluster.hdfs.read("marks.txt").strip(), handle.done, len(cl
 # Hadoop's own client, with the owner's name. One JVM tries all four, because each start costs a second.
 VISITOR = """
 import sys
-from course_lib.hadoop.gateway_server import start_jvm
-from course_lib.hadoop.hdfs_calls import filesystem, java, java_path
+from course_lib.hadoop.gateway.server import start_jvm
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs.calls import filesystem, java_path
 
 start_jvm()
 conf = java("org.apache.hadoop.yarn.conf.YarnConfiguration")()

@@ -11,7 +11,7 @@ from course_lib.hadoop import daemons
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.processes import end
 from course_lib.hadoop.sharing import caretaker, idle
-from course_lib.hadoop.status import read_bean
+from course_lib.hadoop.web import read_bean
 
 pytestmark = pytest.mark.cluster
 
@@ -30,7 +30,7 @@ def test_a_cluster_stops_after_an_upload_and_the_next_call_wakes_it(forgotten):
     put = ["hdfs", "dfs", "-put", "-d", "-", "slow.txt"]
     with subprocess.Popen(put, env=environment, stdin=subprocess.PIPE) as upload:
         wait_until(lambda: forgotten.hdfs.exists("slow.txt"), "the upload to begin")
-        bean = layout.saved_shape(), "namenode", "NameNode,name=FSNamesystem"
+        bean = forgotten.web["namenode"], "NameNode,name=FSNamesystem"
         wait_until(lambda: read_bean(*bean).get("NumFilesUnderConstruction"), "the NameNode to count it")
         before = idle.activity(layout, layout.saved_shape())
         forgotten.hdfs.ls()

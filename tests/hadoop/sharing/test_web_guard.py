@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from course_lib import Job
-from course_lib.hadoop import daemons, hdfs_calls
+from course_lib.hadoop import daemons
+from course_lib.hadoop.hdfs import calls as hdfs_calls
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.sharing import idle
 

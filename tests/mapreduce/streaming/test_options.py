@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib.errors import InvalidJob
+from course_lib.mapreduce.properties import Properties
 from course_lib.mapreduce.streaming.commands import join_command, split_command
 from course_lib.mapreduce.streaming.options import GENERIC, STREAMING, parse_options
-from course_lib.mapreduce.streaming.properties import Properties
 
 
 def parsed(line):

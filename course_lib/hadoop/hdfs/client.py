@@ -8,14 +8,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-from course_lib.display import progress
+from course_lib.display import Rows, progress
 from course_lib.errors import HdfsError
-from course_lib.hadoop import hdfs_calls as calls
-from course_lib.hadoop import hdfs_upload
-from course_lib.hadoop.gateway import Gateway
-from course_lib.hadoop.hdfs_bytes import CHUNK_BYTES, download, read_range
-from course_lib.hadoop.hdfs_results import Block, Entry, Rows, Stored
-from course_lib.hadoop.local_files import parse_block_size, scan
+from course_lib.hadoop.gateway.client import Gateway
+from course_lib.hadoop.hdfs import calls, upload
+from course_lib.hadoop.hdfs.contents import CHUNK_BYTES, download, read_range
+from course_lib.hadoop.hdfs.local_files import parse_block_size, scan
+from course_lib.hadoop.hdfs.results import Block, Entry, Stored
 from course_lib.hadoop.watchdog import Watchdog
 
 HdfsPath = str | PurePosixPath | Stored | Entry
@@ -52,7 +51,7 @@ class Hdfs:
         block_bytes = None if block_size is None else parse_block_size(block_size)
         if replication is not None and (type(replication) is not int or not 1 <= replication <= 512):
             raise HdfsError(f"replication is a number of copies from 1 up, not {replication!r}.")
-        usual_block, usual_replication = self._gateway.call(hdfs_upload.defaults)
+        usual_block, usual_replication = self._gateway.call(upload.defaults)
         block, copies = block_bytes or usual_block, replication or usual_replication
         blocks = sum(-(-size // block) for size in files.values())
         if blocks > MAX_BLOCKS:
@@ -60,7 +59,7 @@ class Hdfs:
                 f"{source} would take {blocks:,} blocks, and put stores up to {MAX_BLOCKS:,} at a time.",
                 remedy="a larger block_size, or fewer and larger files",
             )
-        plan = hdfs_upload.Upload(source, target, files, folders, block, copies, overwrite)
+        plan = upload.Upload(source, target, files, folders, block, copies, overwrite)
         size = sum(files.values())
         uploaded = self._upload(plan, size)
         settings = {"dfs.blocksize": block_bytes, "dfs.replication": replication}
@@ -129,14 +128,14 @@ class Hdfs:
         with self.open(path) as file:
             return file.read(-1 if size_bytes is None else size_bytes).decode(errors="replace")
 
-    def _upload(self, plan: hdfs_upload.Upload, size_bytes: int) -> bool:
+    def _upload(self, plan: upload.Upload, size_bytes: int) -> bool:
         work = f"the copy of {plan.source.name}"
         check = partial(self._watchdog.check_files, work)
         refusal = self._watchdog.lack_of_room(work, size_bytes, plan.replication)
         with progress(f"Copying {plan.source.name} to HDFS", size_bytes) as advance:
             try:
                 return bool(
-                    self._gateway.call(hdfs_upload.upload, plan, refusal, on_progress=advance, check=check)
+                    self._gateway.call(upload.upload, plan, refusal, on_progress=advance, check=check)
                 )
             except HdfsError as error:
                 check()

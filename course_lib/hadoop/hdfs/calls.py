@@ -14,14 +14,15 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from course_lib.errors import HdfsError
-from course_lib.hadoop.hdfs_results import Block, Entry
+from course_lib.errors import RESTART, HdfsError
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs.results import Block, Entry
 
 REPLICA_REPORT_S = 3
 REASONS = {
     "SafeModeException": ("HDFS is in safe mode, and read-only", "`course status` says why"),
-    "ConnectException": ("the NameNode does not answer", "Cluster.start(), or `course start`"),
-    "BlockMissingException": ("no live node has one of its blocks", "Cluster.start() restarts stopped nodes"),
+    "ConnectException": ("the NameNode does not answer", RESTART),
+    "BlockMissingException": ("no live node has one of its blocks", RESTART),
     "no DataNode": (
         "no DataNode took the data: they have stopped, or their disks are nearly full",
         "cluster.status() shows the nodes; cluster.hdfs.rm('runs', recursive=True) removes old job output",
@@ -29,19 +30,6 @@ REASONS = {
     "ParentNotDirectoryException": ("part of that path is a file, not a folder", "choose another name"),
     "FileAlreadyExistsException": ("a file is in the way", "choose another name"),
 }
-
-
-@cache
-def java(name: str) -> Any:
-    import jpype
-
-    return jpype.JClass(name)
-
-
-def adopt_thread() -> None:
-    """A thread that Python made has no class loader, and Hadoop finds its settings through it."""
-    loader = java("java.lang.ClassLoader").getSystemClassLoader()
-    java("java.lang.Thread").currentThread().setContextClassLoader(loader)
 
 
 @cache

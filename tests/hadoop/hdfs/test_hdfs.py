@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from course_lib.errors import HdfsError
-from course_lib.hadoop import hdfs as hdfs_module
+from course_lib.hadoop.hdfs import client
 
 pytestmark = pytest.mark.cluster
 
@@ -108,7 +108,7 @@ def test_an_interrupted_put_leaves_nothing(hdfs, there, tmp_path, monkeypatch):
         yield advance
 
     write(tmp_path, {f"{number}.txt": b"x" for number in range(300)})
-    monkeypatch.setattr(hdfs_module, "progress", interrupting)
+    monkeypatch.setattr(client, "progress", interrupting)
     with pytest.raises(KeyboardInterrupt):
         hdfs.put(tmp_path, f"{there}/many")
     deadline = time.monotonic() + 60

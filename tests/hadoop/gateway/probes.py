@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from course_lib.errors import HdfsError
-from course_lib.hadoop.hdfs_calls import java
+from course_lib.hadoop.gateway.jvm import java
 
 _meeting = threading.Barrier(4)
 

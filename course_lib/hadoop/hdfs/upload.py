@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from course_lib.errors import CourseError, HdfsError
-from course_lib.hadoop import hdfs_calls as calls
-from course_lib.hadoop.hdfs_bytes import CHUNK_BYTES, chunks, create
-from course_lib.hadoop.hdfs_calls import filesystem, java_path
-from course_lib.hadoop.hdfs_drafts import draft_for, move_into_place
-from course_lib.hadoop.hdfs_results import Entry
-from course_lib.hadoop.hdfs_workers import Steps, in_parallel
+from course_lib.hadoop.hdfs import calls
+from course_lib.hadoop.hdfs.calls import filesystem, java_path
+from course_lib.hadoop.hdfs.contents import CHUNK_BYTES, chunks, create
+from course_lib.hadoop.hdfs.drafts import draft_for, move_into_place
+from course_lib.hadoop.hdfs.parallel import Steps, in_parallel
+from course_lib.hadoop.hdfs.results import Entry
 
 _one_swap_at_a_time = threading.Lock()
 

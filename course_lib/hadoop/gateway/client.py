@@ -1,4 +1,4 @@
-"""The helper process that holds a cluster's client JVM, as its callers see it.
+"""The gateway, as its callers see it.
 
 A process gets one JVM with one configuration and cannot fork after it, so the kernel has none.
 """
@@ -14,14 +14,13 @@ from typing import Any, TypeVarTuple
 
 import filelock
 
-import course_lib
 from course_lib.errors import ClusterError
+from course_lib.folders import LIBRARY
 from course_lib.hadoop.plain_paths import plain_path
 from course_lib.hadoop.processes import Service, end
 
 Arguments = TypeVarTuple("Arguments")
 START_TIMEOUT_S = 120
-LIBRARY = Path(course_lib.__file__).parent
 
 
 class GatewayEnded(ClusterError):
@@ -150,12 +149,8 @@ class Gateway:
         return None
 
     def _spawn(self) -> None:
-        server = [sys.executable, "-P", "-m", "course_lib.hadoop.gateway_server"]
-        arguments = [self._socket, str(self._service.pid_file), self._version(), self._service.mark]
-        # Its own copy of course_lib must be the caller's, however the caller came by it.
-        paths = [self._environment.get("PYTHONPATH", ""), str(LIBRARY.parent)]
-        environment = {**self._environment, "PYTHONPATH": ":".join(filter(None, paths))}
-        self._service.spawn([*server, *arguments], environment)
+        arguments = [self._socket, str(self._service.pid_file), self._version()]
+        self._service.spawn_module("course_lib.hadoop.gateway.server", arguments, self._environment)
 
     def _version(self) -> str:
         """Changes with the kit's code, the jars, and the cluster's addresses."""

@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.errors import HdfsError
-from course_lib.hadoop.hdfs_calls import (
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs.calls import (
     REASONS,
     absolute,
     blocks,
     explained,
     filesystem,
-    java,
     java_path,
     stat,
     tree,
 )
-from course_lib.hadoop.hdfs_results import Entry
-from course_lib.hadoop.hdfs_workers import Steps, in_parallel
+from course_lib.hadoop.hdfs.parallel import Steps, in_parallel
+from course_lib.hadoop.hdfs.results import Entry
 
 UNNAMED_JAVA_ERROR = 255  # pydoop's errno, unless a file is missing or forbidden
 BUFFER_BYTES = 4096

@@ -89,10 +89,3 @@ class Block:
         where = ", ".join(self.nodes) or "no live node"
         size = size_text(self.size_bytes)
         return f"{self.path} block {self.index}: {size} at byte {self.offset:,}, on {where}"
-
-
-class Rows(list):  # type: ignore[type-arg]
-    """A list that shows an item on each line."""
-
-    def __repr__(self) -> str:
-        return "\n".join(map(repr, self)) or "[]"

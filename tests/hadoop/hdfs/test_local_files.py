@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib.errors import HdfsError
-from course_lib.hadoop.local_files import parse_block_size, scan
+from course_lib.hadoop.hdfs.local_files import parse_block_size, scan
 
 
 @given(st.integers(1, 10_000), st.sampled_from(["k", "K", " KB", "kb", "KiB"]))

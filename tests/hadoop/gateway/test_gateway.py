@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from course_lib.errors import ClusterError, HdfsError
-from course_lib.hadoop import gateway
-from tests.hadoop import gateway_probes as probes
+from course_lib.hadoop.gateway import client as gateway
+from tests.hadoop.gateway import probes
 
 pytestmark = pytest.mark.cluster
 

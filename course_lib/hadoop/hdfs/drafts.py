@@ -11,8 +11,9 @@ from pathlib import PurePosixPath
 
 import psutil
 
-from course_lib.hadoop import hdfs_calls as calls
-from course_lib.hadoop.hdfs_calls import filesystem, java, java_path
+from course_lib.hadoop.gateway.jvm import java
+from course_lib.hadoop.hdfs import calls
+from course_lib.hadoop.hdfs.calls import filesystem, java_path
 
 _HOST = f"{zlib.crc32(socket.gethostname().encode()):08x}"
 _in_use: set[str] = set()

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from course_lib.display import bytes_in
 from course_lib.errors import HdfsError
 
 CHECKSUM_BYTES = 512
-UNITS = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
 
 
 def scan(source: Path) -> tuple[dict[str, int], list[str]]:
@@ -43,12 +43,10 @@ def scan(source: Path) -> tuple[dict[str, int], list[str]]:
 
 def parse_block_size(size: int | str) -> int:
     """Bytes, from a number or from Hadoop's way of writing one: `parse_block_size("64k") == 65536`."""
-    written = re.fullmatch(r"(\d+)\s*([kmg]?)(?:i?b)?", str(size).strip().lower())
-    if not written:
+    if (size_bytes := bytes_in(size)) is None:
         raise HdfsError(
             f"{size!r} is not a block size.", remedy='a number of bytes, or text like "64k" or "1m"'
         )
-    size_bytes = int(written[1]) * UNITS[written[2]]
     if size_bytes < 1024 or size_bytes % CHECKSUM_BYTES:
         nearest = max(1024, round(size_bytes / CHECKSUM_BYTES) * CHECKSUM_BYTES)
         raise HdfsError(

@@ -1,32 +1,20 @@
-"""What has no peer: the idle cluster and start-up times."""
+"""What the cluster costs while it waits, when new and after many jobs."""
 
 import os
 import statistics
-import sys
 import time
 from collections import Counter
 
 import psutil
 
-from benchmarks.harness import Row, in_turns, quietly, spread
+from benchmarks.harness import Row
 from benchmarks.material import MAPPER, UNCOMBINED
 from benchmarks.on_cluster import warm
-from benchmarks.on_laptop import COURSE
 from benchmarks.strays import strays
 from course_lib import Cluster
 
 IDLE_S = 15
 JOBS = 200
-
-
-def commands(repeats: int) -> list[Row]:
-    warm("fast")
-    lines = {
-        "`import course_lib`": [sys.executable, "-c", "import course_lib"],
-        "`course status`": [COURSE, "status", "--name", "fast"],
-    }
-    sides = {name: lambda _, line=line: quietly(*line) or str for name, line in lines.items()}
-    return [Row(name, spread(times)) for name, times in in_turns(sides, 2 * repeats + 1).items()]
 
 
 def idle(_: int) -> list[Row]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 
-from course_lib.hadoop.hdfs_calls import adopt_thread
+from course_lib.hadoop.gateway.jvm import adopt_thread
 
 Steps = Generator[int, None, None]
 

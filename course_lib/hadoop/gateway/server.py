@@ -14,7 +14,7 @@ from pathlib import Path
 import jpype
 
 from course_lib.errors import ClusterError, CourseError
-from course_lib.hadoop.hdfs_calls import adopt_thread
+from course_lib.hadoop.gateway.jvm import adopt_thread
 
 
 def start_jvm() -> None:

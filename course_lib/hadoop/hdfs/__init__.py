@@ -1,0 +1,1 @@
+"""HDFS. `client` is `cluster.hdfs`. What touches Java runs inside the gateway."""
