@@ -5,11 +5,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.13
+  - python=3.15
   - pip
-  - openjdk=17
-  - maven=3.9
-  - c-compiler
-  - cxx-compiler
+  - openjdk=25
+  - maven>=3.9  # conda-forge has no 3.10
+  - gxx=16  # [linux]
   - lzop
   - bubblewrap  # [linux]

@@ -23,7 +23,7 @@ def fresh_python(module: str, function: str) -> list[str]:
     return [sys.executable, "-P", "-X", "utf8", "-c", code, str(LIBRARY.parent)]
 
 
-def family_of(pid: int) -> "list[psutil.Process]":
+def family_of(pid: int) -> list[psutil.Process]:
     """The process and all its descendants, whichever process groups they are in."""
     import psutil
 

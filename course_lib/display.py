@@ -107,7 +107,7 @@ def _terminal_progress(label: str, total: int | None) -> Iterator[Advance]:
         yield lambda amount: bars.advance(bar, amount)
 
 
-def terminal_bars() -> "Progress":
+def terminal_bars() -> Progress:
     """Bars on stderr that vanish when their `with` block ends."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn

@@ -108,7 +108,7 @@ def test_conda_is_preferred_and_brings_bubblewrap_only_to_linux(clone, system):
     clone.add("micromamba")
     clone.add("uname", f"#!/bin/sh\necho {system}")
     create, _ = clone.calls()
-    assert "--override-channels --channel conda-forge python=3.13 pip openjdk=17" in create
+    assert "--override-channels --channel conda-forge python=3.15 pip openjdk=25" in create
     assert ("bubblewrap" in create) == (system == "Linux")
     assert clone.calls(COURSE_ROUTE="venv") == ["venv", "pip ."]
     assert clone.calls() == []
@@ -117,7 +117,7 @@ def test_conda_is_preferred_and_brings_bubblewrap_only_to_linux(clone, system):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"OLD_PYTHON": "1"}, "no Python 3.11, 3.12 or 3.13"),
+        ({"OLD_PYTHON": "1"}, "no Python 3.15"),
         ({"COURSE_ROUTE": "conda"}, "no micromamba"),
         ({"COURSE_ROUTE": "docker"}, "COURSE_ROUTE=conda or"),
     ],

@@ -124,7 +124,7 @@ def test_without_java_python_work_is_done_and_the_kit_can_be_removed(from_git, t
 
     said = bare.run("python", "-c", NO_JAVA_NEEDED, cwd=folder)
     assert "{3: 2, 4: 2}" in said and "1.1: correct" in said
-    assert "Hadoop needs JDK 17, Maven" in said and "openjdk=17 maven cxx-compiler" in said
+    assert "Hadoop needs JDK 25, Maven" in said and "openjdk=25 maven gxx=16" in said
 
     bare.run("course", "grade", "--synthetic", "2", "--out", "marks", cwd=folder)
     assert "1002,00_synthetic,graded,9," in (folder / "marks/grades.csv").read_text("utf-8-sig")

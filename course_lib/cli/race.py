@@ -48,7 +48,7 @@ def race(
         raise CourseError("the contestants gave different answers.", cause=results.verdict(differing[0]))
 
 
-def table(results: "Results") -> str:
+def table(results: Results) -> str:
     lines = [f"Race: {results.name}. Seconds, as the median of {results.repeats}."]
     columns = "".join(f"{name:>10}" for name in ("time", "spread", "start-up", "work", "upload", "memory"))
     for size in results.sizes:

@@ -27,7 +27,7 @@ def doctor() -> None:
         raise typer.Exit(1)
 
 
-def _clusters() -> "Iterator[Finding]":
+def _clusters() -> Iterator[Finding]:
     from course_lib.hadoop.cluster import Cluster
     from course_lib.hadoop.layout import Layout
     from course_lib.toolchain.doctor import Finding, Verdict, fault

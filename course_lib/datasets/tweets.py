@@ -9,12 +9,11 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from course_lib.datasets.phrases import EMOJI, HASHTAGS, PLACES, SENTENCE_PARTS, Place
 from course_lib.datasets.store import generated
 
-Choice = TypeVar("Choice")
 Tweet = dict[str, Any]
 
 DEFAULT_COUNT = 20_000
@@ -115,7 +114,7 @@ def _point(first: float, second: float) -> Tweet:
     return {"type": "Point", "coordinates": [first, second]}
 
 
-def _favourite(choices: Sequence[Choice], random: Random) -> Choice:
+def _favourite[Choice](choices: Sequence[Choice], random: Random) -> Choice:
     """A random choice that favours the first, as words and accounts do in real streams."""
     return choices[int(len(choices) * random.random() ** 2)]
 

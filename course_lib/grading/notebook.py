@@ -44,6 +44,6 @@ def saved_checks(notebook: Json) -> dict[str, Json]:
             try:
                 saved = json.loads(output["data"][SAVED_AS]["json"])
                 found[saved["id"]] = saved
-            except (LookupError, TypeError, ValueError, RecursionError):
+            except LookupError, TypeError, ValueError, RecursionError:
                 continue
     return found

@@ -32,7 +32,7 @@ class AnyCluster(ABC):
         self._wake()
         run_shell(command, self.environment, timeout_s)
 
-    def run(self, job: Any, inputs: Any = None, **options: Any) -> "Run":
+    def run(self, job: Any, inputs: Any = None, **options: Any) -> Run:
         """Run a job on YARN and wait for it: `cluster.run(job, books, reducers=2)`.
 
         inputs       what `hdfs.put` returned, an HDFS path or pattern, an earlier run, or a list of those
@@ -52,20 +52,20 @@ class AnyCluster(ABC):
 
         return showing_prints(lambda: watch(submit(self, job, inputs, RunOptions(**options), attached=True)))
 
-    def submit(self, job: Any, inputs: Any = None, **options: Any) -> "Submitted":
+    def submit(self, job: Any, inputs: Any = None, **options: Any) -> Submitted:
         """Start a job and return a handle at once, with `progress`, `wait()` and `kill()`. Options: `run`."""
         from course_lib.hadoop.jobs import submit
 
         return submit.submit(self, job, inputs, submit.RunOptions(**options), attached=False)
 
-    def jobs(self) -> "list[JobSummary]":
+    def jobs(self) -> list[JobSummary]:
         """Running and past jobs, oldest first."""
         from course_lib.hadoop.jobs.history import History
 
         self._require_running()
         return Rows(History(self.web).jobs(self.user))
 
-    def job(self, job_id: str) -> "Submitted":
+    def job(self, job_id: str) -> Submitted:
         """A handle on any job in `jobs()`, also after a kernel restart: `cluster.job(id).wait()`."""
         from course_lib.hadoop.jobs import submit
 
@@ -124,7 +124,7 @@ class AnyCluster(ABC):
 
     @property
     @abstractmethod
-    def workers(self) -> "Workers":
+    def workers(self) -> Workers:
         """What a task finds on the machine that runs it."""
 
     @property
@@ -133,7 +133,7 @@ class AnyCluster(ABC):
         return None
 
     @abstractmethod
-    def task_logs(self, job_id: str) -> "list[Log]":
+    def task_logs(self, job_id: str) -> list[Log]:
         """The logs of the containers of a job that has ended."""
 
     def _wake(self) -> None:  # noqa: B027

@@ -39,7 +39,7 @@ class Cluster(AnyCluster):
     @classmethod
     def start(
         cls, nodes: int | None = None, profile: str | None = None, name: str = "default"
-    ) -> "Cluster | CampusCluster":
+    ) -> Cluster | CampusCluster:
         """Attach to the cluster, and start whatever part of it is not running.
 
         A new cluster has 3 nodes and the "fast" profile. A stopped one comes back as it was.
@@ -59,7 +59,7 @@ class Cluster(AnyCluster):
         return cluster
 
     @staticmethod
-    def connect(conf_dir: str | os.PathLike[str], *, python: str | None = None) -> "CampusCluster":
+    def connect(conf_dir: str | os.PathLike[str], *, python: str | None = None) -> CampusCluster:
         """Use an existing Hadoop 3 cluster: `Cluster.connect("/etc/hadoop/conf")`.
 
         `python` is the workers' Python, if their `python3` is not the same version as this one.
@@ -105,7 +105,7 @@ class Cluster(AnyCluster):
             startup.launch(launcher, workers)
             startup.wait_until_running(launcher, workers)
 
-    def scratch(self, name: str) -> "Scratch":
+    def scratch(self, name: str) -> Scratch:
         """An empty folder for an HDFS set up by hand. Whatever ran or lay there before is removed."""
         from course_lib.hadoop.scratch import Scratch
 
@@ -116,13 +116,13 @@ class Cluster(AnyCluster):
         """`node2` for the host:port by which HDFS or YARN reports that node."""
         return self._shape.node_name(address)
 
-    def task_logs(self, job_id: str) -> "list[Log]":
+    def task_logs(self, job_id: str) -> list[Log]:
         from course_lib.hadoop.jobs.task_logs import read_logs
 
         return read_logs(job_id, self.container_logs.values(), self.environment)
 
     @property
-    def workers(self) -> "Workers":
+    def workers(self) -> Workers:
         from course_lib.hadoop.jobs.workers import Workers
 
         return Workers()
@@ -226,7 +226,7 @@ class Cluster(AnyCluster):
         return [Daemon(each, name) for each in ([daemon.lower()] if daemon else WORKER_PORTS)]
 
 
-def chosen_cluster(name: str = "default") -> "Cluster | CampusCluster":
+def chosen_cluster(name: str = "default") -> Cluster | CampusCluster:
     """A handle on the cluster that `Cluster.start(name=name)` would give. It starts nothing."""
     if not (conf_dir := campus_conf(name)):
         return Cluster(name)

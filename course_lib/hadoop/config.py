@@ -13,17 +13,16 @@ from course_lib.hadoop.layout import LOOPBACK, Layout, Shape
 from course_lib.hadoop.plain_paths import plain_path
 from course_lib.hadoop.sharing import expiry, sizing, web_guard
 from course_lib.hadoop.site_xml import site_xml
-from course_lib.toolchain.hadoop_home import TEMPLATE
+from course_lib.toolchain.hadoop_home import JAVA_ACCESS, TEMPLATE
 from course_lib.toolchain.install import Toolchain
 
 REWRITTEN = " Written by the kit at every start. Edits are lost. "
-OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 
 def jvm_flags(layout: Layout, shape: Shape, tools: Toolchain) -> list[str]:
     """What every JVM gets: daemons, containers and clients."""
     flags = [
-        OPEN_JAVA_LANG,
+        *JAVA_ACCESS,
         "-Djava.net.preferIPv4Stack=true",
         f"-Djdk.net.hosts.file={layout.conf_dir / 'hosts'}",
     ]
@@ -42,7 +41,7 @@ def quick_start_flags(tools: Toolchain) -> list[str]:
             # At a fixed address, all the JVMs share one copy of the archive in memory.
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:ArchiveRelocationMode=0",
-            "-Xlog:cds=off",
+            "-Xlog:cds=off,aot=off",
         ]
     return flags
 

@@ -85,7 +85,7 @@ class Shape:
         owners = (name for name, number in self.ports.items() if str(number) == port and "-" in name)
         return next((name.partition("-")[0] for name in owners), address)
 
-    def with_ports(self, *, taken: Collection[str] = ()) -> "Shape":
+    def with_ports(self, *, taken: Collection[str] = ()) -> Shape:
         """The same shape with a free port for every name that has none, or whose port is taken."""
         free = free_ports(self.ports.values())
         names = [name for daemon in self.daemons for name in daemon.port_names]
@@ -113,13 +113,13 @@ class Layout:
     folder: Path
 
     @classmethod
-    def named(cls, name: str) -> "Layout":
+    def named(cls, name: str) -> Layout:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", str(name)):
             raise ClusterError(f"{name!r} cannot name a cluster.", remedy="up to 40 letters, digits, - and _")
         return cls(course_home() / "clusters" / name)
 
     @classmethod
-    def all(cls) -> "list[Layout]":
+    def all(cls) -> list[Layout]:
         """Every cluster that this user has started."""
         return [cls(conf.parent) for conf in sorted(course_home().glob("clusters/*/conf"))]
 

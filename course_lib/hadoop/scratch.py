@@ -39,7 +39,7 @@ class Scratch:
     _environment: Mapping[str, str] = field(repr=False)
 
     @classmethod
-    def emptied(cls, layout: Layout, name: str, environment: Mapping[str, str]) -> "Scratch":
+    def emptied(cls, layout: Layout, name: str, environment: Mapping[str, str]) -> Scratch:
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", str(name)):
             raise ClusterError(f"{name!r} cannot name a folder.", remedy="up to 40 letters, digits, - and _")
         folder = layout.scratch / name

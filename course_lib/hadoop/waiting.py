@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from course_lib.errors import ClusterError
 
-Answer = TypeVar("Answer")
 
-
-def wait_until(condition: Callable[[], Answer | None], what: str, *, timeout_s: float = 240) -> Answer:
+def wait_until[Answer](
+    condition: Callable[[], Answer | None], what: str, *, timeout_s: float = 240
+) -> Answer:
     """Call `condition` until it gives something true, and return that.
 
     wait_until(lambda: not cluster.status().safe_mode, "the end of safe mode")

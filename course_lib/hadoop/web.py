@@ -45,4 +45,9 @@ def read_bean(page: str, name: str, timeout_s: float = 3) -> Json:
 
 
 def items(answer: Json | None, outer: str, inner: str) -> list[Json]:
-    return list(((answer or {}).get(outer) or {}).get(inner, []))
+    return listed(((answer or {}).get(outer) or {}).get(inner, []))
+
+
+def listed(value: Json | list[Json]) -> list[Json]:
+    """Hadoop writes a list of one as that one alone."""
+    return value if isinstance(value, list) else [value]

@@ -56,5 +56,5 @@ def _typed(name: str, text: str, default: object) -> object:
         raise CourseError(f"the parameter {name} cannot be {text!r}.", remedy=f"a number, such as {default}")
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text

@@ -85,7 +85,7 @@ class _Inflating(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "WriteableBuffer") -> int:
+    def readinto(self, buffer: WriteableBuffer) -> int:
         space = memoryview(buffer)
         while True:
             packed = self.zlib.unused_data or self.zlib.unconsumed_tail or self.file.read(2**16)
@@ -107,7 +107,7 @@ class _Deflating(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
-    def write(self, data: "ReadableBuffer") -> int:
+    def write(self, data: ReadableBuffer) -> int:
         self.file.write(self.zlib.compress(data))
         return len(memoryview(data))
 

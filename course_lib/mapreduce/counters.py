@@ -15,7 +15,7 @@ class Counters(Mapping[Name, int]):
         self._values = dict(values or {})
 
     @classmethod
-    def total(cls, several: Iterable[Mapping[Name, int]]) -> "Counters":
+    def total(cls, several: Iterable[Mapping[Name, int]]) -> Counters:
         sums: Counter[Name] = Counter()
         for counters in several:
             sums.update(counters)

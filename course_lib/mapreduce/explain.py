@@ -34,7 +34,7 @@ class Place:
     open: Callable[[], AbstractContextManager[BinaryIO]]
 
     @classmethod
-    def of(cls, split: Split) -> "Place":
+    def of(cls, split: Split) -> Place:
         return cls(split.path.name, split.start, lambda: split.path.open("rb"))
 
     def of_record(self, number: int) -> str:

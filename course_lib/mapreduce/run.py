@@ -84,7 +84,7 @@ class Run:
                 file.rename(folder / file.name)
         return folder
 
-    def to_pandas(self, key: str = "key", value: str = "value") -> "pandas.DataFrame":
+    def to_pandas(self, key: str = "key", value: str = "value") -> pandas.DataFrame:
         """The output as a table: `run.to_pandas("word", "count")`."""
         import pandas
 

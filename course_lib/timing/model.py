@@ -26,7 +26,7 @@ class Cost:
     from_slope: bool
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "Cost":
+    def of(cls, rows: list[Row]) -> Cost:
         """The line through the smallest and the largest size, if they differ by more than noise does."""
         small, large = rows[0], rows[-1]
         growth = large.work_s - small.work_s

@@ -27,7 +27,7 @@ class Row:
     failure: str | None = None
 
     @classmethod
-    def of(cls, contestant: str, input_bytes: int, heats: list[Heat], upload_s: float = 0) -> "Row":
+    def of(cls, contestant: str, input_bytes: int, heats: list[Heat], upload_s: float = 0) -> Row:
         times = tuple(heat.seconds for heat in heats)
         seconds, startup_s = median(times), median(heat.startup_s for heat in heats)
         return cls(

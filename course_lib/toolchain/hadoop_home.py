@@ -5,16 +5,22 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_lib.toolchain.jars import HADOOP_VERSION
+from course_lib.toolchain.jars import jar_named
 from course_lib.toolchain.native import compile_native
 from course_lib.toolchain.prerequisites import find_c_compiler
 
 TEMPLATE = Path(__file__).parent / "home"
 GUARD_SOURCE = Path(__file__).parent / "socket_guard.c"
 GUARD_NAME = "libcourse_socket_guard.so"
-STREAMING_JAR = f"hadoop-streaming-{HADOOP_VERSION}.jar"
-EXAMPLES_JAR = f"hadoop-mapreduce-examples-{HADOOP_VERSION}.jar"
+STREAMING_JAR = jar_named("hadoop-streaming")
+EXAMPLES_JAR = jar_named("hadoop-mapreduce-examples")
 TARBALL_PLACES = {STREAMING_JAR: "share/hadoop/tools/lib", EXAMPLES_JAR: "share/hadoop/mapreduce"}
+# Hadoop's libraries reach into Java's own classes and native code. Unless allowed to, Java refuses or warns.
+JAVA_ACCESS = (
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
+)
 
 
 def template_files() -> dict[str, bytes]:
@@ -23,7 +29,7 @@ def template_files() -> dict[str, bytes]:
 
 
 def build_guard(folder: Path) -> None:
-    arguments = ["-O2", "-shared", "-fPIC", str(GUARD_SOURCE), "-ldl", "-o", GUARD_NAME]
+    arguments = ["-std=c23", "-O2", "-shared", "-fPIC", str(GUARD_SOURCE), "-ldl", "-o", GUARD_NAME]
     compile_native("the socket guard", find_c_compiler(), arguments, folder)
 
 
@@ -37,7 +43,9 @@ def build_home(home: Path, jars: Sequence[Path], guard_folder: Path) -> None:
     for command in (home / "bin").iterdir():
         command.chmod(0o755)
     class_path = ":".join(f"$cache/{jar.relative_to(home.parent)}" for jar in jars)
-    (home / "libexec" / "jars.sh").write_text(f'KIT_JARS="{class_path}"\n')
+    (home / "libexec" / "jars.sh").write_text(
+        f'KIT_JARS="{class_path}"\nKIT_FLAGS=({" ".join(JAVA_ACCESS)})\n'
+    )
     shutil.copytree(guard_folder, home / "lib" / "native")
     for jar in jars:
         if jar.name in TARBALL_PLACES:

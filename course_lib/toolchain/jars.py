@@ -14,8 +14,8 @@ from course_lib.toolchain.cache import run_step
 from course_lib.toolchain.prerequisites import find_maven
 
 HERE = Path(__file__).parent
-HADOOP_VERSION = "3.4.2"
-COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy-dependencies"
+HADOOP_VERSION = "3.5.0"
+COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
 # The NameNode's and DataNode's pages are only in this jar, beside test settings that must stay out.
 JAR_WITH_WEB_PAGES = f"hadoop-hdfs-{HADOOP_VERSION}-tests.jar"
 WEB_PAGES_JAR = f"hadoop-hdfs-{HADOOP_VERSION}-webapps.jar"
@@ -34,6 +34,10 @@ def expected_sums(listing: str = "jars.sha256") -> dict[str, str]:
 def class_path_names() -> list[str]:
     names = [name for name in expected_sums() if not name.endswith(("-sources.jar", "-tests.jar"))]
     return [*names, WEB_PAGES_JAR]
+
+
+def jar_named(library: str) -> str:
+    return next(name for name in class_path_names() if name.rpartition("-")[0] == library)
 
 
 def fetch_jars(folder: Path, java_home: Path) -> None:

@@ -35,7 +35,7 @@ def _fill(repository: Path) -> None:
             remedy=MAVEN_REMEDY,
         )
     shutil.rmtree(project)
-    # Maven 3.8 and 3.9 fetch just these files. Another version may leave some out.
+    # Maven 3.10 fetches just these files. Another version may leave some out.
     sums = expected_sums("job-pom.sha256")
     check_sums(repository, {name: sums[name] for name in sums if (repository / name).exists()})
     # These say which mirror each file came from. A student with other mirrors would be refused the file.

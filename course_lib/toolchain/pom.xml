@@ -2,7 +2,11 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>course</groupId><artifactId>hadoop-jars</artifactId><version>1</version>
-  <properties><hadoop>3.4.2</hadoop></properties>
+  <properties>
+    <hadoop>3.5.0</hadoop>
+    <!-- Two tools that only use Hadoop's client API, each at the newest release whose jar could be checked. -->
+    <streaming>3.4.2</streaming><examples>3.4.3</examples>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-common</artifactId><version>${hadoop}</version>
@@ -35,10 +39,12 @@
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-client-jobclient</artifactId><version>${hadoop}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>${hadoop}</version>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>${streaming}</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
-      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-examples</artifactId><version>${hadoop}</version>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-examples</artifactId><version>${examples}</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-distcp</artifactId><version>${hadoop}</version>
@@ -53,12 +59,12 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
-      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>${hadoop}</version>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>${streaming}</version>
       <classifier>sources</classifier>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
-      <groupId>org.lz4</groupId><artifactId>lz4-java</artifactId><version>1.8.0</version>
+      <groupId>at.yawk.lz4</groupId><artifactId>lz4-java</artifactId><version>1.17.1</version>
     </dependency>
     <dependency>
       <groupId>org.anarres.lzo</groupId><artifactId>lzo-core</artifactId><version>1.0.6</version>

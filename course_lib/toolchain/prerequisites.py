@@ -1,4 +1,4 @@
-"""Find what the kit cannot fetch for itself: JDK 17, Maven, compilers and Python's headers."""
+"""Find what the kit cannot fetch for itself: JDK 25, Maven, compilers and Python's headers."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from course_lib.errors import SetupError
 from course_lib.toolchain.environment import search_path
 
-JAVA_VERSION = 17
+JAVA_VERSION = 25
 USUAL_JAVA_HOMES = (
     "usr/lib/jvm/*",
     "usr/lib64/jvm/*",
@@ -19,13 +19,13 @@ USUAL_JAVA_HOMES = (
     "opt/homebrew/opt/openjdk*/libexec/openjdk.jdk/Contents/Home",
     "usr/local/opt/openjdk*/libexec/openjdk.jdk/Contents/Home",
 )
-JDK, MAVEN, COMPILER, HEADERS = "JDK 17", "Maven", "a C++ compiler", "Python's C headers"
+JDK, MAVEN, COMPILER, HEADERS = f"JDK {JAVA_VERSION}", "Maven", "a C++ compiler", "Python's C headers"
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 PACKAGES = {
-    "apt": {JDK: "openjdk-17-jdk-headless", MAVEN: "maven", COMPILER: "g++", HEADERS: f"{PYTHON}-dev"},
-    "dnf": {JDK: "java-17-openjdk-devel", MAVEN: "maven", COMPILER: "gcc-c++", HEADERS: f"{PYTHON}-devel"},
-    "brew": {JDK: "openjdk@17", MAVEN: "maven", COMPILER: "gcc", HEADERS: "python@3.13"},
-    "conda": {JDK: "openjdk=17", MAVEN: "maven", COMPILER: "cxx-compiler", HEADERS: "python"},
+    "apt": {JDK: "openjdk-25-jdk-headless", MAVEN: "maven", COMPILER: "g++", HEADERS: f"{PYTHON}-dev"},
+    "dnf": {JDK: "java-25-openjdk-devel", MAVEN: "maven", COMPILER: "gcc-c++", HEADERS: f"{PYTHON}-devel"},
+    "brew": {JDK: "openjdk@25", MAVEN: "maven", COMPILER: "gcc", HEADERS: "python@3.15"},
+    "conda": {JDK: "openjdk=25", MAVEN: "maven", COMPILER: "gxx=16", HEADERS: "python"},
 }
 
 
@@ -54,7 +54,7 @@ def how_to_install(needs: Iterable[str]) -> str:
     everything = " ".join(PACKAGES["conda"][need] for need in (JDK, MAVEN, COMPILER))
     return (
         f"{command}\nor, with no root, install the kit in a new conda environment:\n"
-        f"conda create -n hadoop -c conda-forge python=3.13 {everything}"
+        f"conda create -n hadoop -c conda-forge python=3.15 {everything}"
     )
 
 
@@ -72,7 +72,7 @@ def require(finders: Iterable[Callable[[], Path]]) -> None:
 
 
 def find_jdk() -> Path:
-    """The home of a JDK 17, whatever other Java comes first."""
+    """The home of a JDK 25, whatever other Java comes first."""
     faults = {}
     for home in _java_homes():
         fault = jdk_fault(home)

@@ -23,11 +23,11 @@ typedef union {
     struct sockaddr_storage room;
 } address;
 
-static int is_tcp(int fd) {
+static bool is_tcp(int fd) {
     address local;
     int type = 0;
     socklen_t type_size = sizeof type, local_size = sizeof local;
-    if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &type_size) || getsockname(fd, &local.any, &local_size)) return 0;
+    if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &type_size) || getsockname(fd, &local.any, &local_size)) return false;
     return type == SOCK_STREAM && (local.any.sa_family == AF_INET || local.any.sa_family == AF_INET6);
 }
 
@@ -35,13 +35,13 @@ typedef int (*binder)(int, const struct sockaddr *, socklen_t);
 
 /* UDP is left alone: a name look-up binds to the wildcard, and must reach its server. */
 static int bind_to_loopback(binder real_bind, int fd, const struct sockaddr *wanted, socklen_t size) {
-    address local = {0};
+    address local = {};
     if (!wanted || size > sizeof local || !is_tcp(fd)) return real_bind(fd, wanted, size);
     memcpy(&local, wanted, size);
     if (local.any.sa_family == AF_INET && local.v4.sin_addr.s_addr == htonl(INADDR_ANY)) {
         local.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
     } else if (local.any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&local.v6.sin6_addr)) {
-        static const unsigned char mapped_loopback[16] = {[10] = 0xff, 0xff, 127, 0, 0, 1};
+        static constexpr unsigned char mapped_loopback[16] = {[10] = 0xff, 0xff, 127, 0, 0, 1};
         int v6_only = 0;
         socklen_t flag_size = sizeof v6_only;
         getsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &v6_only, &flag_size);
@@ -56,7 +56,7 @@ static int guarded_bind(int fd, const struct sockaddr *wanted, socklen_t size) {
     return bind_to_loopback(bind, fd, wanted, size);
 }
 
-__attribute__((used, section("__DATA,__interpose"))) static const binder swap[2] = {guarded_bind, bind};
+[[gnu::used, gnu::section("__DATA,__interpose")]] static const binder swap[2] = {guarded_bind, bind};
 
 #else
 
@@ -65,7 +65,7 @@ int bind(int fd, const struct sockaddr *wanted, socklen_t size) {
 }
 
 static void copy_endpoint(const address *from, __be16 *port, __be32 *host) {
-    int v4 = from->any.sa_family == AF_INET;
+    bool v4 = from->any.sa_family == AF_INET;
     *port = v4 ? from->v4.sin_port : from->v6.sin6_port;
     memcpy(host, v4 ? (const void *)&from->v4.sin_addr : (const void *)&from->v6.sin6_addr, v4 ? 4 : 16);
 }
@@ -84,7 +84,7 @@ static long holder_of(const address *theirs, const address *ours) {
     struct { struct nlmsghdr header; struct inet_diag_msg socket; } answer;
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     if (kernel < 0) return -1;
-    int answered = send(kernel, &question, sizeof question, 0) == sizeof question
+    bool answered = send(kernel, &question, sizeof question, 0) == sizeof question
         && recv(kernel, &answer, sizeof answer, MSG_DONTWAIT) == sizeof answer
         && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
     close(kernel);
@@ -95,20 +95,20 @@ static long holder_of(const address *theirs, const address *ours) {
 }
 
 /* Root can read the data anyway, and WSL relays a Windows browser's requests as root. */
-static int is_trusted(long uid) {
+static bool is_trusted(long uid) {
     const char *open_to_all = getenv("COURSE_ALLOW_OTHER_ACCOUNTS");
     return uid == 0 || uid == (long)geteuid() || (open_to_all && strcmp(open_to_all, "1") == 0);
 }
 
-static int is_welcome(int fd) {
+static bool is_welcome(int fd) {
     address ours, theirs;
     socklen_t our_size = sizeof ours, their_size = sizeof theirs;
-    if (!is_tcp(fd)) return 1;
-    int is_named = !getsockname(fd, &ours.any, &our_size) && !getpeername(fd, &theirs.any, &their_size);
+    if (!is_tcp(fd)) return true;
+    bool is_named = !getsockname(fd, &ours.any, &our_size) && !getpeername(fd, &theirs.any, &their_size);
     return is_trusted(is_named ? holder_of(&theirs, &ours) : -1);
 }
 
-static int is_loopback(const address *host) {
+static bool is_loopback(const address *host) {
     const struct in6_addr *v6 = &host->v6.sin6_addr;
     if (host->any.sa_family == AF_INET) return ntohl(host->v4.sin_addr.s_addr) >> 24 == 127;
     return host->any.sa_family == AF_INET6
@@ -116,13 +116,13 @@ static int is_loopback(const address *host) {
 }
 
 /* The conf folder lists the ports that the cluster keeps for its daemons. */
-static int is_clusters_port(int port) {
+static bool is_clusters_port(int port) {
     const char *conf = getenv("HADOOP_CONF_DIR");
     char path[PATH_MAX];
     int listed = 0;
     snprintf(path, sizeof path, "%s/ports", conf ? conf : "/nonexistent");
     FILE *ports = fopen(path, "re");
-    if (!ports) return 0;
+    if (!ports) return false;
     while (fscanf(ports, "%d", &listed) == 1 && listed != port) continue;
     fclose(ports);
     return listed == port;
@@ -130,7 +130,7 @@ static int is_clusters_port(int port) {
 
 /* Anybody can listen on the port of a daemon that has stopped, and would be sent what was meant for it. */
 int connect(int fd, const struct sockaddr *wanted, socklen_t size) {
-    address server = {0};
+    address server = {};
     if (wanted && size <= sizeof server) memcpy(&server, wanted, size);
     if (is_loopback(&server) && is_clusters_port(ntohs(server.v4.sin_port)) && is_tcp(fd)) {
         address nobody = server;

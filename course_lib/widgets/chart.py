@@ -38,7 +38,7 @@ class Chart:
     data: Any
 
     @classmethod
-    def of(cls, figure: Figure, text: str, data: Any) -> "Chart":
+    def of(cls, figure: Figure, text: str, data: Any) -> Chart:
         picture = io.BytesIO()
         figure.savefig(picture, format="png", dpi=1.5 * PIXELS_PER_INCH, transparent=True)
         return cls(picture.getvalue(), text, data)

@@ -72,7 +72,7 @@ class Race:
         """The model behind the sliders: `result.project(100, "500GB").hadoop_s`."""
         return project(self.results, machines, parse_size(size or self.results.sizes[-1]))
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
         return pandas.DataFrame(map(asdict, self.rows))

@@ -16,7 +16,7 @@ def test_doctor_prints_the_fix_for_each_missing_thing(bare_machine, monkeypatch)
     assert result.exit_code == 1
     assert "/gone is named by JAVA_HOME, but holds no Java" in result.output
     assert "To fix: Java, Maven, C compiler, C++ compiler" in result.output
-    assert result.output.count("openjdk=17 maven cxx-compiler") == 1
+    assert result.output.count("openjdk=25 maven gxx=16") == 1
     assert "HADOOP_CREDSTORE_PASSWORD" in result.output
     assert "private\n" not in result.output
 

@@ -98,7 +98,7 @@ def test_left_overs_and_a_minimal_path_have_no_effect(run, tools, monkeypatch):
     assert {"campus.example", "localhost", "127.0.0.1"} <= set(environment["no_proxy"].split(","))
     assert os.path.samefile(shutil.which("python3", path=environment["PATH"]), sys.executable)  # noqa: PTH121
     version = run("hadoop", "version")
-    assert (version.stdout.split("\n")[0], version.stderr) == ("Hadoop 3.4.2", "")
+    assert (version.stdout.split("\n")[0], version.stderr) == ("Hadoop 3.5.0", "")
 
 
 @pytest.mark.skipif(not shutil.which("lzop"), reason="lzop is not installed")

@@ -22,7 +22,7 @@ def parse_notebook(content: bytes) -> Json | None:
     try:
         notebook = json.loads(content)
         cells = [_cell(cell) for cell in notebook["cells"]]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return None
     return {"cells": cells, "about": _course_metadata(notebook)}
 
@@ -53,7 +53,7 @@ class Catalogue:
     questions: dict[str, dict[str, str]]  # by exercise: the answer's name for each question's id
 
     @classmethod
-    def of(cls, solutions: Path) -> "Catalogue":
+    def of(cls, solutions: Path) -> Catalogue:
         if not (paths := notebooks_in(solutions)):
             raise CourseError(f"there are no solutions in {solutions}.", remedy="--solutions FOLDER")
         return cls(

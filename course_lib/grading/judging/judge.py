@@ -29,7 +29,7 @@ def judge(spec: Json, observed: Any) -> Mark:
     """Points need positive evidence: anything missing or misshapen in `observed` scores zero."""
     try:
         return _judge(spec, observed)
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
+    except LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError:
         return _problem(spec, "crash")
 
 

@@ -9,7 +9,7 @@ from course_lib.grading.judging.judge import shape_of
 from course_lib.grading.plain import Json, value_digest
 from course_lib.mapreduce.task.parts import plain
 
-authored: list["Question"] = []  # the questions that a solutions notebook has made in this process
+authored: list[Question] = []  # the questions that a solutions notebook has made in this process
 
 
 @dataclass(frozen=True)

@@ -53,14 +53,14 @@ class Kernel:
                 self.process.interrupt()
                 error = ["TimeoutError", f"the cell was stopped after {self.cell_limit_s:g} s"]
                 return {"printed": self.process.reply(GRACE_S)["printed"], "error": error}
-        except (TimeoutError, NoReply):
+        except TimeoutError, NoReply:
             self._restart()
             return {"printed": "", "error": ["DeadKernel", "the cell froze or ended its process"]}
 
     def observe(self, request: Json) -> Any:
         try:
             return self.process.ask({"request": request}, request["limit_s"] + 5 * GRACE_S)
-        except (TimeoutError, NoReply):
+        except TimeoutError, NoReply:
             self._restart()
             return {"problem": "crash"}
 

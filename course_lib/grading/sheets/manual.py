@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
 
 from course_lib.errors import CourseError
 from course_lib.grading.plain import Json, digest
 from course_lib.grading.sheets.table import Table, id_key, number_in, read_table, write_table
 from course_lib.lessons.material import is_meant
 
-Key = TypeVar("Key")
 TOTAL = "total"
 OVERRIDE_TITLES = ("student", "assignment", "question", "points", "reason")
 PROSE_TITLES = ("student", "answer", "rubric", "out of", "points", "reason", "key")
@@ -119,7 +117,7 @@ def _rows(path: Path, titles: Sequence[str]) -> Iterator[tuple[Table, list[str],
         yield table, row, None if points is None else Manual(points, reason, where)
 
 
-def _merge(marks: dict[Key, Manual | None], key: Key, mark: Manual | None) -> None:
+def _merge[Key](marks: dict[Key, Manual | None], key: Key, mark: Manual | None) -> None:
     if (earlier := marks.get(key)) and mark and earlier.points != mark.points:
         raise CourseError(
             f"{earlier.where} and {mark.where} give different points for the same answer.",

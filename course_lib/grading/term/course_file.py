@@ -69,7 +69,7 @@ def _course(table: Json, solutions: Path) -> Course:
     course = replace(Course(**_checked(table, Course(), "the file")), lessons={})
     try:
         zone = course.zone
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         raise ValueError(f'{course.time_zone!r} is not a time zone, such as "Europe/London"') from None
     if min(course.cell_limit_s, course.notebook_limit_s) < 1 or course.memory_mb < 256:
         raise ValueError("a time limit must be at least 1 s, and memory_mb at least 256")

@@ -31,7 +31,7 @@ def _parse(text: str) -> date:
             readings = {
                 parser.parse(english, default=rest, dayfirst=first) for first, rest in defaults.items()
             }
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise ValueError(f"{text!r} is not a date") from None
     if len(readings) > 1:
         raise ValueError(f"{text!r} could be more than one day")

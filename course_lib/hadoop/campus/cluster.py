@@ -20,6 +20,7 @@ from course_lib.hadoop.jobs.task_logs import Log
 from course_lib.hadoop.jobs.workers import PYTHON_SETTING, USUAL_PYTHON, Workers
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.web import fetch
+from course_lib.toolchain.hadoop_home import JAVA_ACCESS
 
 ANSWER_WITHIN_S = 60
 CLIENT_IDLE_S = 30 * 60
@@ -38,7 +39,7 @@ class CampusCluster(AnyCluster):
         key = hashlib.sha256(repr((self.name, self._account)).encode()).hexdigest()[:12]
         self._layout = Layout(course_home() / "campus" / key)
 
-    def connect(self) -> "CampusCluster":
+    def connect(self) -> CampusCluster:
         """Check that the cluster answers and that you have a home there, and point this process at it."""
         page = self.web["resourcemanager"]
         try:
@@ -119,7 +120,7 @@ class CampusCluster(AnyCluster):
 
     @property
     def environment(self) -> dict[str, str]:
-        flags = [config.OPEN_JAVA_LANG, *config.quick_start_flags(self.tools)]
+        flags = [*JAVA_ACCESS, *config.quick_start_flags(self.tools)]
         conf_dir = {"HADOOP_CONF_DIR": str(self.conf_dir)}
         return config.client_environment(self._layout, self.tools, flags) | conf_dir | self._account
 

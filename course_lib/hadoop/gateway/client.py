@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import Any, TypeVarTuple
+from typing import Any
 
 import filelock
 
@@ -19,7 +19,6 @@ from course_lib.folders import LIBRARY
 from course_lib.hadoop.plain_paths import plain_path
 from course_lib.hadoop.processes import Service, end
 
-Arguments = TypeVarTuple("Arguments")
 START_TIMEOUT_S = 120
 
 
@@ -47,7 +46,7 @@ class Gateway:
     def log(self) -> Path:
         return self._service.log
 
-    def call(
+    def call[*Arguments](
         self,
         function: Callable[[*Arguments], Any],
         *args: *Arguments,
@@ -64,7 +63,7 @@ class Gateway:
         self._before_call()
         return self._exchange(self._connect(), (function, args), timeout_s, on_progress, check)
 
-    def call_if_alive(
+    def call_if_alive[*Arguments](
         self, function: Callable[[*Arguments], Any], *args: *Arguments, timeout_s: float
     ) -> None:
         """For clearing up on a broken cluster, which `call` would refuse. It starts no gateway."""
@@ -102,7 +101,7 @@ class Gateway:
                     if kind == "error":
                         raise value
                     on_progress(value)
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 raise GatewayEnded(
                     "the cluster's client process ended in the middle of a request.",
                     remedy="try again: it restarts by itself",
@@ -144,7 +143,7 @@ class Gateway:
             elif connection.recv():
                 return connection
             connection.close()
-        except (EOFError, FileNotFoundError, ConnectionError):
+        except EOFError, FileNotFoundError, ConnectionError:
             pass
         return None
 

@@ -84,7 +84,7 @@ def read_range(file: Entry, offset: int, size: int) -> bytes:
     return data
 
 
-def download(path: str, target: Path, overwrite: bool) -> Generator[int, None, None]:
+def download(path: str, target: Path, overwrite: bool) -> Generator[int]:
     """Copy to a draft beside the target, and move it into place only when it is whole."""
     top = stat(path)
     with explained("save", str(target)):

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from course_lib.hadoop.gateway.jvm import adopt_thread
 
-Steps = Generator[int, None, None]
+Steps = Generator[int]
 
 # A small file is nearly all waiting, for the NameNode's disk and for three DataNodes in a row.
 _workers = ThreadPoolExecutor(8)

@@ -18,7 +18,7 @@ from course_lib.toolchain.environment import clean_environment
 from course_lib.toolchain.install import Toolchain
 from course_lib.toolchain.jars import maven_variables
 from course_lib.toolchain.maven import repository_place
-from course_lib.toolchain.prerequisites import find_maven
+from course_lib.toolchain.prerequisites import JAVA_VERSION, find_maven
 
 BUILD_DEADLINE_S = 1800
 LINES_SHOWN = 30
@@ -89,8 +89,8 @@ def _javac(work: Path, names: list[str], tools: Toolchain) -> Path:
 
 def _maven(work: Path, tools: Toolchain) -> Path:
     command = [str(find_maven()), "--batch-mode", "--quiet", "-Dmaven.test.skip=true", "package"]
-    if b"maven.compiler." not in (work / "pom.xml").read_bytes():  # Maven's own default is too old for JDK 17
-        command += ["-Dmaven.compiler.source=17", "-Dmaven.compiler.target=17"]
+    if b"maven.compiler." not in (work / "pom.xml").read_bytes():  # Maven's own default is Java 8
+        command.append(f"-Dmaven.compiler.release={JAVA_VERSION}")
     if said := _maven_complaints(command, work, tools.java_home):
         said = re.sub(r"\x1b\[\d*m|\[ERROR\] ?", "", said.replace(f"{work}/", ""))
         lines = said.partition("-> [Help 1]")[0].splitlines()

@@ -51,7 +51,7 @@ class JarJob:
             object.__setattr__(self, attribute, value)
 
     @classmethod
-    def example(cls, program: str, *args: object, conf: Mapping[str, Any] | None = None) -> "JarJob":
+    def example(cls, program: str, *args: object, conf: Mapping[str, Any] | None = None) -> JarJob:
         """One of Hadoop's own examples: `JarJob.example("wordcount")`, `JarJob.example("pi", 4, 1000)`."""
         return cls(prepare().examples_jar, program, args or (INPUT, OUTPUT), conf=conf or {})
 

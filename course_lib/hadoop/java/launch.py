@@ -29,7 +29,7 @@ class Launch:
     working_folder: Path
     service: Service  # by which others can find the program, should whoever started it be killed
 
-    def start(self) -> "subprocess.Popen[bytes]":
+    def start(self) -> subprocess.Popen[bytes]:
         options = f"{self.environment.get('HADOOP_OPTS', '')} {self.service.mark}"
         with (self.folder / "stdout").open("wb") as stdout, self.log.open("wb") as stderr:
             process = subprocess.Popen(
@@ -72,7 +72,7 @@ class Launch:
             return (*lines, *["... and more"] * bool(file.read(1)))
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def end(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -46,7 +46,7 @@ class LocalRun(Run):
         return super().__repr__().replace("ran in the simulator", "ran on Hadoop's local runner", 1)
 
 
-def run_locally(job: "JarJob", inputs: Any, settings: Settings) -> Run:
+def run_locally(job: JarJob, inputs: Any, settings: Settings) -> Run:
     started = time.perf_counter()
     with TemporaryDirectory(prefix="course-") as name:
         layout = Layout(Path(name).resolve())
@@ -95,7 +95,7 @@ def tasks_in(log: str) -> tuple[TaskSummary, ...]:
     return tuple(tasks)
 
 
-def _launch(job: "JarJob", inputs: Any, settings: Settings, layout: Layout) -> Launch:
+def _launch(job: JarJob, inputs: Any, settings: Settings, layout: Layout) -> Launch:
     tools, scratch = prepare(), layout.plain
     folders = [] if inputs is None else _input_folders(inputs, scratch)
     words = job.words(scratch, tools, folders, str(scratch / "output"))

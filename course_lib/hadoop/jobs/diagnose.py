@@ -57,7 +57,7 @@ KNOWN_TROUBLE = {
 }
 
 
-def diagnose(cluster: "AnyCluster", job: object, job_id: str, outcome: Outcome, logs: list[Log]) -> JobFailed:
+def diagnose(cluster: AnyCluster, job: object, job_id: str, outcome: Outcome, logs: list[Log]) -> JobFailed:
     # The attempts of the task that brought the job down, as opposed to those that a retry made good.
     culprit = re.search(r"Task failed task(_\w+)", outcome.reason) or re.search(
         r"task(_\w+) Task Transitioned from \w+ to FAILED", _masters_log(logs)
@@ -132,7 +132,7 @@ def _logs_of(attempt: str, logs: list[Log]) -> list[Log]:
     return [log for log in logs if log.container.endswith(assigned[1] if assigned else "_000001")]
 
 
-def _function_failure(cluster: "AnyCluster", stderr: str, log: object) -> JobFailed | None:
+def _function_failure(cluster: AnyCluster, stderr: str, log: object) -> JobFailed | None:
     reports = re.findall(rf"^{FAILURE_MARK}(\{{.*\}})$", stderr, re.MULTILINE)
     if not reports:
         return None
@@ -143,7 +143,7 @@ def _function_failure(cluster: "AnyCluster", stderr: str, log: object) -> JobFai
 
 
 def _script_failure(
-    cluster: "AnyCluster", job: StreamingJob, attempt: str, hadoop_says: str, logs: list[Log], where: object
+    cluster: AnyCluster, job: StreamingJob, attempt: str, hadoop_says: str, logs: list[Log], where: object
 ) -> JobFailed | None:
     exited = re.search(r"subprocess failed with code (\d+)", hadoop_says)
     if not exited and not re.search(r"Cannot run program|Broken pipe|Stream closed", hadoop_says):

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from course_lib.errors import ClusterError
 from course_lib.hadoop.jobs.ids import job_of, task_of, try_of
 from course_lib.hadoop.jobs.reports import JobSummary
-from course_lib.hadoop.web import Json, fetch, items
+from course_lib.hadoop.web import Json, fetch, items, listed
 from course_lib.mapreduce.details import Attempt
 from course_lib.mapreduce.task.container import hdfs_path
 
@@ -63,7 +63,7 @@ class History:
         return {
             (group["counterGroupName"], each["name"]): each["value"]
             for group in groups
-            for each in group["counter"]
+            for each in listed(group["counter"])
         }
 
     def _about(self, job_id: str, path: str) -> Json:

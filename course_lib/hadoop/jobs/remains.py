@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 KILL_PATIENCE_S = 10
 
 
-def abandon(cluster: "AnyCluster", job_id: str) -> None:
+def abandon(cluster: AnyCluster, job_id: str) -> None:
     """YARN is told first, or it would start the job anew."""
     if cluster.watchdog.has_resourcemanager():
         with suppress(CourseError):

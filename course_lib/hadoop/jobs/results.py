@@ -50,7 +50,7 @@ class HdfsFolder:
 
 
 class ClusterDetails:
-    def __init__(self, cluster: "AnyCluster", job_id: str, outcome: Outcome) -> None:
+    def __init__(self, cluster: AnyCluster, job_id: str, outcome: Outcome) -> None:
         self._cluster, self._job_id = cluster, job_id
         self._displayed = {(row[0], row[1]): (row[2], row[3]) for row in outcome.counters}
 
@@ -96,7 +96,7 @@ def students_view(hadoop: Counters) -> Counters:
 
 
 def make_run(
-    cluster: "AnyCluster",
+    cluster: AnyCluster,
     job_id: str,
     outcome: Outcome,
     *,

@@ -85,7 +85,7 @@ class RunOptions:
         return job_conf.as_properties(controls)
 
 
-def submit(cluster: "AnyCluster", job: Any, inputs: Any, options: RunOptions, *, attached: bool) -> Submitted:
+def submit(cluster: AnyCluster, job: Any, inputs: Any, options: RunOptions, *, attached: bool) -> Submitted:
     """An `attached` job is killed if this process ends first."""
     started = time.monotonic()
     if not isinstance(job, Job | StreamingJob | PydoopJob | JarJob):
@@ -131,7 +131,7 @@ def submit(cluster: "AnyCluster", job: Any, inputs: Any, options: RunOptions, *,
     )
 
 
-def find(cluster: "AnyCluster", job_id: str) -> Submitted:
+def find(cluster: AnyCluster, job_id: str) -> Submitted:
     """A handle on a job that is running or has ended, whoever submitted it."""
     job_id = job_of(str(job_id))
     summary = next((each for each in History(cluster.web).jobs(cluster.user) if each.id == job_id), None)
@@ -148,7 +148,7 @@ def find(cluster: "AnyCluster", job_id: str) -> Submitted:
     )
 
 
-def _request(cluster: "AnyCluster", job: Any, inputs: Any, options: RunOptions) -> Request:
+def _request(cluster: AnyCluster, job: Any, inputs: Any, options: RunOptions) -> Request:
     conf = job_conf.as_properties({**getattr(job, "conf", {}), **options.conf})
     is_java, found = isinstance(job, JarJob), HdfsInput([], {}, None)
     if inputs is not None or not is_java:

@@ -35,7 +35,7 @@ class Submitted:
 
     def __init__(
         self,
-        cluster: "AnyCluster",
+        cluster: AnyCluster,
         follow: Follow,
         *,
         name: str,

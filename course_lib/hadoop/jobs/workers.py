@@ -11,7 +11,6 @@ from course_lib.errors import InvalidJob, JobFailed
 PYTHON_SETTING = "COURSE_WORKER_PYTHON"
 USUAL_PYTHON = "python3"
 VERSION = "{}.{}".format(*sys.version_info)
-KIT_VERSIONS = ("3.11", "3.12", "3.13")
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,10 @@ class Workers:
         choose = f"set {PYTHON_SETTING} to the path of a Python {VERSION} on the workers"
         if found := re.search(r"packed by Python (\S+), and this worker has Python (\d+\.\d+)", stderr):
             ours, theirs = found.groups()
-            reinstall = f"install the kit under Python {theirs}; or " if theirs in KIT_VERSIONS else ""
             return JobFailed(
                 f"your notebook runs Python {ours}, and the cluster's workers run Python {theirs}.",
                 cause="a Job's functions travel as bytecode, which only the same version can run",
-                remedy=f"{choose};\nor {reinstall}use a StreamingJob, whose scripts travel as text",
+                remedy=f"{choose};\nor use a StreamingJob, whose scripts travel as text",
                 log=log,
             )
         if "This worker has no Python called" in stderr:

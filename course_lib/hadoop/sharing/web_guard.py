@@ -17,8 +17,9 @@ HDFS_GUARDS: Settings = {
 
 def site_files(shape: Shape) -> dict[str, Settings]:
     pages = ",".join(map(shape.web_url, shape.daemons))
+    on_demand = ",course.web.RestOnDemand" if shape.profile == "fast" else ""
     return {
-        "core-site.xml": {FILTERS: HDFS_GUARDS[FILTERS], OWN_PAGES: pages},
+        "core-site.xml": {FILTERS: f"{HDFS_GUARDS[FILTERS]}{on_demand}", OWN_PAGES: pages},
         "hdfs-site.xml": {name: value for name, value in HDFS_GUARDS.items() if name.startswith("dfs.")},
         "yarn-site.xml": {
             "yarn.nodemanager.aux-services.mapreduce_shuffle.class": "course.web.GuardedShuffle"

@@ -26,7 +26,7 @@ COMBINED_AT_ONCE = 400_000
 
 
 class Loop:
-    def __init__(self, program: "PydoopProgram", task: SimulatedTask, context: Context, options: Any) -> None:
+    def __init__(self, program: PydoopProgram, task: SimulatedTask, context: Context, options: Any) -> None:
         self.program, self.task, self.context, self.options = program, task, context, options
         self.random = None if program.seed is None else Random(f"{program.seed} {task.number}")
         shuffled = task.kind == "map" and task.reducers and options["private_encoding"]

@@ -23,10 +23,10 @@ LINES_PER_WRITE = 50  # few, because each may be long
 class Program(Protocol):
     """What one kind of job does inside its tasks. It is pickled and sent to worker processes."""
 
-    def map(self, task: "SimulatedTask", split: Split) -> None:
+    def map(self, task: SimulatedTask, split: Split) -> None:
         """Read the split, and call `task.spill` or, with no reducers, `task.write_part`."""
 
-    def reduce(self, task: "SimulatedTask", records: Iterator[shuffle.Record]) -> None:
+    def reduce(self, task: SimulatedTask, records: Iterator[shuffle.Record]) -> None:
         """Take the sorted records, and call `task.write_part`."""
 
 
@@ -72,7 +72,7 @@ class SimulatedTask:
             while some := list(islice(lines, LINES_PER_WRITE)):
                 part.write(b"\n".join([*some, b""]))
 
-    def run(self, program: Program) -> "SimulatedTask":
+    def run(self, program: Program) -> SimulatedTask:
         with self._own_folder(), self._own_log():
             if isinstance(self.source, Split):
                 program.map(self, self.source)

@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
-from typing import TypeVar
 
-Value = TypeVar("Value")
 MIXED_AT_ONCE = 20_000  # a hot key's values need not fit in memory
 PILES = 7
 
 
-def mixed(values: Iterator[Value], random: Random | None) -> Iterator[list[Value]]:
+def mixed[Value](values: Iterator[Value], random: Random | None) -> Iterator[list[Value]]:
     """The values again, in lists."""
     while some := list(islice(values, MIXED_AT_ONCE)):
         yield mix(some, random)
 
 
-def mix(values: list[Value], random: Random | None) -> list[Value]:
+def mix[Value](values: list[Value], random: Random | None) -> list[Value]:
     """A new order, never the one given. Long lists are dealt into piles: a full shuffle would be slow."""
     if random is None:
         return values

@@ -32,7 +32,7 @@ class Launcher:
 
     def run(
         self, task: SimulatedTask, role: str, command: str, lines: Iterable[bytes], *, listen: bool = True
-    ) -> Generator[bytes, None, None]:
+    ) -> Generator[bytes]:
         """What the script prints for these lines, in pieces of whole lines that each end with LF."""
         script = Script(
             command,

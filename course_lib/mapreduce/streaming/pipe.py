@@ -52,7 +52,7 @@ class Script:
         places = (self.folder / folder / name for folder in folders)
         return next((place for place in places if os.path.isfile(place)), None)  # noqa: PTH113 - never raises
 
-    def run(self, stdin: Iterable[bytes], stderr: Callable[[bytes], None]) -> Generator[bytes, None, None]:
+    def run(self, stdin: Iterable[bytes], stderr: Callable[[bytes], None]) -> Generator[bytes]:
         """What the script prints, piece by piece, as it is fed the pieces of `stdin`."""
         with self._started() as process:
             stopped_reading = yield from self._exchange(process, filter(None, stdin), stderr)

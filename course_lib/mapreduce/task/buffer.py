@@ -99,5 +99,5 @@ def batches(key: Any, values: list[Any]) -> list[bytes]:
         return [batches(key, values[start : start + VALUES_PER_BATCH])[0] for start in starts]
     try:
         return [pickle.dumps((key, values))]
-    except (pickle.PicklingError, AttributeError):  # a class from the notebook has no module
+    except pickle.PicklingError, AttributeError:  # a class from the notebook has no module
         return [cloudpickle.dumps((key, values))]

@@ -27,7 +27,7 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>example</groupId><artifactId>count</artifactId><version>1</version>
 <dependencies>{}</dependencies></project>"""
 DEPENDENCY = """<dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-{}</artifactId>
-<version>3.4.2</version><scope>provided</scope>
+<version>3.5.0</version><scope>provided</scope>
 <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>"""
 
 

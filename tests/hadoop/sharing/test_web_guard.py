@@ -77,7 +77,7 @@ def listeners_of(cluster, job_id):
 def speaks_http(port):
     try:
         return "HTTP request to a Hadoop IPC port" not in ask(port, "/jmx?qry=a:b=c")[1]
-    except (ConnectionError, http.client.HTTPException):
+    except ConnectionError, http.client.HTTPException:
         return False  # a DataNode's port for blocks
 
 
