@@ -3,42 +3,48 @@
 from course_lib import Cluster, Job, dataset
 """
 
-from importlib import import_module
-from typing import Any
+# Lazy, so that `import course_lib` is instant.
+lazy from course_lib.datasets import dataset
+lazy from course_lib.errors import CourseError, JobFailed, expect_error
+lazy from course_lib.grading.student.checking import check, my_input
+lazy from course_lib.hadoop.cluster import Cluster
+lazy from course_lib.hadoop.java.job import JarJob
+lazy from course_lib.hadoop.waiting import wait_until
+lazy from course_lib.mapreduce.job import Job
+lazy from course_lib.mapreduce.pydoop.job import PydoopJob
+lazy from course_lib.mapreduce.run import Run
+lazy from course_lib.mapreduce.streaming.job import StreamingJob
+lazy from course_lib.toolchain.maven import maven_repository
+lazy from course_lib.widgets.cluster_card import cluster_card
+lazy from course_lib.widgets.hdfs_browser import hdfs_browser
+lazy from course_lib.widgets.launcher import launcher
+lazy from course_lib.widgets.predict import predict
+lazy from course_lib.widgets.race import race
+lazy from course_lib.widgets.reducer_load import reducer_load
+lazy from course_lib.widgets.stepper import stepper
+lazy from course_lib.widgets.timeline import timeline
 
-# Loaded on first use, so that `import course_lib` is instant and the simulator needs no Java.
-_HOMES = {
-    "Cluster": "hadoop.cluster",
-    "CourseError": "errors",
-    "JarJob": "hadoop.java.job",
-    "Job": "mapreduce.job",
-    "JobFailed": "errors",
-    "PydoopJob": "mapreduce.pydoop.job",
-    "Run": "mapreduce.run",
-    "StreamingJob": "mapreduce.streaming.job",
-    "check": "grading.student.checking",
-    "cluster_card": "widgets.cluster_card",
-    "dataset": "datasets",
-    "expect_error": "errors",
-    "my_input": "grading.student.checking",
-    "hdfs_browser": "widgets.hdfs_browser",
-    "launcher": "widgets.launcher",
-    "maven_repository": "toolchain.maven",
-    "predict": "widgets.predict",
-    "race": "widgets.race",
-    "reducer_load": "widgets.reducer_load",
-    "stepper": "widgets.stepper",
-    "timeline": "widgets.timeline",
-    "wait_until": "hadoop.waiting",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'course_lib' has no attribute {name!r}")
-    return getattr(import_module(f"course_lib.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [
+    "Cluster",
+    "CourseError",
+    "JarJob",
+    "Job",
+    "JobFailed",
+    "PydoopJob",
+    "Run",
+    "StreamingJob",
+    "check",
+    "cluster_card",
+    "dataset",
+    "expect_error",
+    "hdfs_browser",
+    "launcher",
+    "maven_repository",
+    "my_input",
+    "predict",
+    "race",
+    "reducer_load",
+    "stepper",
+    "timeline",
+    "wait_until",
+]

@@ -2,12 +2,10 @@
 
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
+
+lazy import psutil
 
 from course_lib.folders import LIBRARY
-
-if TYPE_CHECKING:
-    import psutil
 
 # Importing from the kit's folder, and then forgetting it, keeps a student's modules there out of sight.
 START = (
@@ -25,8 +23,6 @@ def fresh_python(module: str, function: str) -> list[str]:
 
 def family_of(pid: int) -> list[psutil.Process]:
     """The process and all its descendants, whichever process groups they are in."""
-    import psutil
-
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         return [process, *process.children(recursive=True)]
@@ -34,8 +30,6 @@ def family_of(pid: int) -> list[psutil.Process]:
 
 
 def kill_family(pid: int) -> None:
-    import psutil
-
     for member in family_of(pid):
         with suppress(psutil.Error):
             member.kill()

@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+lazy import IPython.display
+lazy from rich import markup
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 Advance = Callable[[int], None]
 _IMPORTED_BY = os.getpid()
@@ -58,8 +60,6 @@ def passing_html() -> Iterator[Callable[[str], None]]:
 
     It starts and ends empty, so a saved notebook, papermill and nbval never see it.
     """
-    import IPython.display
-
     display: Any = IPython.display.display
     place = display({}, raw=True, display_id=True)
     try:
@@ -100,8 +100,6 @@ def _terminal_progress(label: str, total: int | None) -> Iterator[Advance]:
         yield lambda amount: None
         return
 
-    from rich import markup
-
     with terminal_bars() as bars:
         bar = bars.add_task(markup.escape(label), total=total)
         yield lambda amount: bars.advance(bar, amount)
@@ -109,8 +107,5 @@ def _terminal_progress(label: str, total: int | None) -> Iterator[Advance]:
 
 def terminal_bars() -> Progress:
     """Bars on stderr that vanish when their `with` block ends."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     return Progress(*columns, console=Console(stderr=True), transient=True)

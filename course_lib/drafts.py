@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from course_lib.errors import SetupError
 
 LOCK_TIMEOUT_S = 3600
@@ -33,8 +35,6 @@ def write_whole(path: Path, text: str) -> None:
 
 def make_once(path: Path, make: Callable[[Path], object]) -> None:
     """Unless `path` exists, have `make` write a draft beside it, and rename the draft when it is whole."""
-    from filelock import FileLock, Timeout
-
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.with_name(f".{path.name}.lock"), timeout=LOCK_TIMEOUT_S):

@@ -6,6 +6,16 @@ from typing import Annotated
 
 import typer
 
+lazy from course_lib.datasets import fetch_all
+lazy from course_lib.folders import course_cache
+lazy from course_lib.hadoop.campus.setting import campus_conf
+lazy from course_lib.hadoop.class_archive import ensure_archive
+lazy from course_lib.hadoop.cluster import Cluster, chosen_cluster
+lazy from course_lib.hadoop.layout import Layout, Shape
+lazy from course_lib.hadoop.status import Status, read_status
+lazy from course_lib.toolchain.install import prepare
+lazy from course_lib.toolchain.maven import maven_repository
+
 commands = typer.Typer()
 Name = Annotated[str, typer.Option(help="Which cluster, if you keep more than one.")]
 
@@ -13,12 +23,6 @@ Name = Annotated[str, typer.Option(help="Which cluster, if you keep more than on
 @commands.command()
 def setup() -> None:
     """Fetch and build everything now, so that nothing later needs the network."""
-    from course_lib.datasets import fetch_all
-    from course_lib.folders import course_cache
-    from course_lib.hadoop.class_archive import ensure_archive
-    from course_lib.toolchain.install import prepare
-    from course_lib.toolchain.maven import maven_repository
-
     ensure_archive(prepare())
     maven_repository()
     fetch_all()
@@ -32,8 +36,6 @@ def start(
     name: Name = "default",
 ) -> None:
     """Start the cluster, or repair it. It runs until `course stop`, or until it has long been idle."""
-    from course_lib.hadoop.cluster import Cluster
-
     print(Cluster.start(nodes, profile, name).status())
 
 
@@ -43,9 +45,6 @@ def stop(
     every: Annotated[bool, typer.Option("--all", help="Every cluster of yours.")] = False,
 ) -> None:
     """Stop the cluster and its jobs. HDFS keeps its data."""
-    from course_lib.hadoop.cluster import Cluster, chosen_cluster
-    from course_lib.hadoop.layout import Layout
-
     for each in [layout.folder.name for layout in Layout.all()] if every else [name]:
         (Cluster if every else chosen_cluster)(each).stop()
         print(f"Cluster {each!r} is stopped. HDFS keeps its data.")
@@ -56,13 +55,7 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False, name: Name = "default"
 ) -> None:
     """Show each daemon's state, memory and web page."""
-    from course_lib.hadoop.campus.setting import campus_conf
-    from course_lib.hadoop.layout import Layout, Shape
-    from course_lib.hadoop.status import Status, read_status
-
     if conf_dir := campus_conf(name):
-        from course_lib.hadoop.cluster import Cluster
-
         now: Status = Cluster.connect(conf_dir).status()
     else:
         layout = Layout.named(name)
@@ -75,8 +68,6 @@ def reset(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False, name: Name = "default"
 ) -> None:
     """Stop the cluster and erase everything in its HDFS."""
-    from course_lib.hadoop.cluster import Cluster, chosen_cluster
-
     cluster = chosen_cluster(name)
     if isinstance(cluster, Cluster) and not yes:  # a campus cluster refuses
         typer.confirm(f"Erase every HDFS file and log of cluster {name!r}, in {cluster.folder}?", abort=True)

@@ -7,6 +7,16 @@ from typing import Annotated
 import typer
 
 from course_lib.errors import CourseError
+lazy from course_lib.display import count_text
+lazy from course_lib.grading.authoring.bundle import build_bundle
+lazy from course_lib.grading.authoring.proof import prove
+lazy from course_lib.grading.authoring.release import generate, write
+lazy from course_lib.grading.authoring.solutions import open_solutions
+lazy from course_lib.grading.public_checks import read_checks
+lazy from course_lib.grading.student.handin import hand_in
+lazy from course_lib.grading.student.update import update as take_in
+lazy from course_lib.grading.term.course_file import read_course
+lazy from course_lib.lessons.material import PACKAGED, course_root, notebooks_in
 
 commands = typer.Typer()
 
@@ -23,10 +33,6 @@ def release(
     cluster: Annotated[bool, typer.Option(help="Prove questions about cluster work on the cluster.")] = True,
 ) -> None:
     """Prove the solutions notebooks, write exercises/ beside their folder, and make the students' bundle."""
-    from course_lib.grading.authoring.bundle import build_bundle
-    from course_lib.grading.term.course_file import read_course
-    from course_lib.lessons.material import notebooks_in
-
     chosen = [start.strip() for start in lessons.split(",") if start.strip()]
     chosen = chosen or [name.partition("_")[0] for name in read_course(solutions.expanduser()).lessons]
     paths = _solutions_named(notebooks or [], solutions.expanduser())
@@ -49,12 +55,6 @@ def release(
 
 
 def _release_one(path: Path, cluster: bool) -> None:
-    from course_lib.display import count_text
-    from course_lib.grading.authoring.proof import prove
-    from course_lib.grading.authoring.release import generate, write
-    from course_lib.grading.authoring.solutions import open_solutions
-    from course_lib.grading.public_checks import read_checks
-
     exercises = path.parent.parent / "exercises"
     needs_cluster = "EvidenceQuestion(" in path.read_text("utf-8", "replace")
     with open_solutions(path, cluster=cluster and needs_cluster) as solutions:
@@ -74,8 +74,6 @@ def _release_one(path: Path, cluster: bool) -> None:
 
 
 def _solutions_named(names: list[str], folder: Path) -> list[Path]:
-    from course_lib.lessons.material import notebooks_in
-
     paths = []
     for name in names or [""]:
         if not (found := [Path(name)] if Path(name).is_file() else notebooks_in(folder, name)):
@@ -92,9 +90,6 @@ def handin(
     out: Annotated[Path | None, typer.Option(help="The zip to write. Default: beside the notebook.")] = None,
 ) -> None:
     """Rerun your saved notebook as the grader will, show the results, and write one file to upload."""
-    from course_lib.grading.student.handin import hand_in
-    from course_lib.lessons.material import notebooks_in
-
     found = [Path(notebook).expanduser()]
     if not found[0].is_file():
         found = notebooks_in(_course_folder() / "exercises", notebook)
@@ -109,16 +104,12 @@ def update(
     bundle: Annotated[Path, typer.Argument(help="The new zip or folder from your instructor.")],
 ) -> None:
     """Take in corrected exercises and new lessons. Your answers are kept, and a backup is made."""
-    from course_lib.grading.student.update import update as take_in
-
     changes = take_in(bundle.expanduser(), _course_folder())
     reload = "If one of these is open in JupyterLab, choose File > Reload Notebook from Disk."
     print("\n".join([*changes, reload]) if changes else "Your exercises are up to date.")
 
 
 def _course_folder() -> Path:
-    from course_lib.lessons.material import PACKAGED, course_root
-
     here = Path.cwd()
     root = next((folder for folder in (here, here.parent) if (folder / "exercises").is_dir()), course_root())
     if root == PACKAGED:

@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 
 from course_lib.errors import CourseError
+lazy from course_lib.grading.batch import grade as batch
+lazy from course_lib.grading.synthetic.students import make_class
 
 commands = typer.Typer()
 
@@ -39,16 +41,12 @@ def grade(
     ] = 0,
 ) -> None:
     """Grade a class. Run it again to resume, to take in manual marks, or to regrade."""
-    from course_lib.grading.batch import grade as batch
-
     out = out.expanduser().resolve()
     if explain and (new_secret or not student):
         raise CourseError(
             "--explain replays one student's work as it was graded.", remedy="--student ID --explain"
         )
     if synthetic:
-        from course_lib.grading.synthetic.students import make_class
-
         if submissions or solutions or sheet or (any(out.glob("*")) and not (out / "synthetic").is_dir()):
             raise CourseError("a synthetic class stands alone.", remedy="only --synthetic N --out NEW_FOLDER")
         made = make_class(out / "synthetic", synthetic)

@@ -6,10 +6,30 @@ import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any
+lazy from shlex import quote
 
 import typer
 
 from course_lib.errors import CourseError
+lazy from course_lib.cli.scratch_home import empty_hdfs_home, scratch_home
+lazy from course_lib.datasets import fetch_all
+lazy from course_lib.display import count_text
+lazy from course_lib.hadoop.campus.setting import campus_conf
+lazy from course_lib.hadoop.class_archive import ensure_archive
+lazy from course_lib.hadoop.cluster import Cluster
+lazy from course_lib.lessons.execute import copy_paths, execute
+lazy from course_lib.lessons.lab import for_any_folder, open_lab
+lazy from course_lib.lessons.material import (
+    PACKAGED,
+    copy_material,
+    course_root,
+    find_notebooks,
+    working_folder,
+)
+lazy from course_lib.lessons.notebook_files import read_notebook
+lazy from course_lib.lessons.parameters import values_for
+lazy from course_lib.lessons.refresh import store_outputs
+lazy from course_lib.toolchain.install import prepare
 
 commands = typer.Typer()
 TAKES_OTHER_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -18,11 +38,6 @@ TAKES_OTHER_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
 @commands.command(context_settings=TAKES_OTHER_OPTIONS)
 def lab(context: typer.Context) -> None:
     """Set up, start the cluster and open the lessons in JupyterLab. Other options go to JupyterLab."""
-    from course_lib.datasets import fetch_all
-    from course_lib.hadoop.cluster import Cluster
-    from course_lib.lessons.lab import open_lab
-    from course_lib.lessons.material import PACKAGED, course_root
-
     root = course_root()
     if root == PACKAGED:
         raise CourseError("there are no lessons in this folder.", remedy="course init hadoop && cd hadoop")
@@ -55,13 +70,6 @@ def run(
     ] = False,
 ) -> None:
     """Execute notebooks with papermill: all lessons, unless you name some. -p sets a parameter."""
-    from course_lib.cli.scratch_home import empty_hdfs_home, scratch_home
-    from course_lib.lessons.execute import copy_paths
-    from course_lib.lessons.lab import for_any_folder
-    from course_lib.lessons.material import find_notebooks
-    from course_lib.lessons.notebook_files import read_notebook
-    from course_lib.lessons.parameters import values_for
-
     names, given = _names_and_parameters(words or [])
     if refresh and (given or nodes is not None):
         raise CourseError(
@@ -73,14 +81,8 @@ def run(
     copies = copy_paths(paths, out.expanduser())
     os.environ.update(for_any_folder(os.environ), COURSE_CALLED_FROM=str(Path.cwd()))
     if nodes is not None:
-        from course_lib.hadoop.cluster import Cluster
-
         Cluster.start(nodes=nodes)
     elif any("Cluster.start(" in cell.source for notebook in notebooks for cell in notebook.cells):
-        from course_lib.hadoop.campus.setting import campus_conf
-        from course_lib.hadoop.class_archive import ensure_archive
-        from course_lib.toolchain.install import prepare
-
         with suppress(CourseError):  # here its progress can be seen; the notebook reports a failure
             tools = prepare()
             if not campus_conf("default"):
@@ -100,10 +102,6 @@ def run(
 
 
 def _run_one(path: Path, copy: Path, parameters: dict[str, Any], *, refresh: bool) -> None:
-    from course_lib.lessons.execute import execute
-    from course_lib.lessons.material import working_folder
-    from course_lib.lessons.refresh import store_outputs
-
     started = time.monotonic()
     with working_folder(path) as folder:
         executed = execute(path, copy, parameters, folder)
@@ -129,11 +127,6 @@ def _names_and_parameters(words: list[str]) -> tuple[list[str], dict[str, str]]:
 @commands.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Copy the lessons and exercises into a folder. A file that is already there is never changed."""
-    from shlex import quote
-
-    from course_lib.display import count_text
-    from course_lib.lessons.material import copy_material
-
     copied, kept = copy_material(folder.expanduser())
     print(f"Copied {count_text(len(copied), 'file')} to {folder}.")
     if kept:

@@ -4,15 +4,14 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from course_lib.display import size_text
 from course_lib.errors import CourseError
-
-if TYPE_CHECKING:
-    from course_lib.timing.results import Results
+lazy from course_lib.timing.race import run_race
+lazy from course_lib.timing.results import Results
 
 commands = typer.Typer()
 
@@ -31,8 +30,6 @@ def race(
     as_json: Annotated[bool, typer.Option("--json", help="Print a list of rows.")] = False,
 ) -> None:
     """Time the same job on Hadoop and on this PC, and check that the answers agree."""
-    from course_lib.timing.race import run_race
-
     results = run_race(
         job,
         files or None,

@@ -2,6 +2,8 @@
 
 import typer
 
+lazy from course_lib.mapreduce.streaming.command_line import report, run_command
+
 commands = typer.Typer()
 
 
@@ -23,8 +25,6 @@ def simulate(context: typer.Context) -> None:
     The simulator's own properties, which Hadoop passes over:
       -D simulator.seed=0   -D simulator.combiner.runs=1   -D simulator.timeout.s=3600
     """
-    from course_lib.mapreduce.streaming.command_line import report, run_command
-
     if not context.args or {"-help", "-info"} & set(context.args):
         print(context.get_help())
         raise typer.Exit(0 if context.args else 2)

@@ -13,8 +13,14 @@ from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
+lazy import platformdirs
 
 from course_lib.errors import CourseError, SetupError
+lazy from course_lib.cli.scratch_home import empty_hdfs_home, scratch_home
+lazy from course_lib.folders import APP_NAME
+lazy from course_lib.lessons.compare import gives_stored_outputs, require_outputs
+lazy from course_lib.lessons.lab import for_any_folder
+lazy from course_lib.lessons.material import all_lessons, find_notebooks, kit_root
 
 commands = typer.Typer()
 Checks = dict[str, Callable[[], bool]]
@@ -27,10 +33,6 @@ def run_checks(
     quick: Annotated[bool, typer.Option("--quick", help="Leave out what needs Java or is slow.")] = False,
 ) -> None:
     """Run ruff, mypy, the import layers, pytest, and nbval on the lessons. Your own cluster is left alone."""
-    from course_lib.cli.scratch_home import scratch_home
-    from course_lib.lessons.lab import for_any_folder
-    from course_lib.lessons.material import all_lessons, find_notebooks, kit_root
-
     os.environ.update(for_any_folder(os.environ))
     has_tests = not notebooks and (kit_root() / "tests").is_dir()
     checks = source_checks(kit_root(), quick=quick) if has_tests else {}
@@ -103,10 +105,6 @@ def _succeeds(command: list[str], root: Path) -> bool:
 
 
 def _environment() -> dict[str, str]:
-    import platformdirs
-
-    from course_lib.folders import APP_NAME
-
     # The user's own cache, not the clone and not COURSE_CACHE, which may be read-only.
     cache = platformdirs.user_cache_path(APP_NAME) / "checks"
     caches = {
@@ -119,9 +117,6 @@ def _environment() -> dict[str, str]:
 
 
 def _check_lesson(lesson: Path, *, quick: bool) -> bool:
-    from course_lib.cli.scratch_home import empty_hdfs_home
-    from course_lib.lessons.compare import gives_stored_outputs, require_outputs
-
     try:
         require_outputs(lesson)
         empty_hdfs_home()

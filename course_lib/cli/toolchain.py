@@ -4,14 +4,14 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from course_lib.errors import CourseError
-
-if TYPE_CHECKING:
-    from course_lib.toolchain.doctor import Finding
+lazy from course_lib.hadoop.cluster import Cluster, cluster_environment
+lazy from course_lib.hadoop.layout import Layout
+lazy from course_lib.toolchain.doctor import Finding, Verdict, examine, fault, report
 
 commands = typer.Typer()
 
@@ -19,8 +19,6 @@ commands = typer.Typer()
 @commands.command()
 def doctor() -> None:
     """Check that this machine has what Hadoop needs, and say how to fix what it lacks."""
-    from course_lib.toolchain.doctor import Verdict, examine, report
-
     findings = [*examine(), *_clusters()]
     print(report(findings))
     if any(finding.verdict is Verdict.FIX for finding in findings):
@@ -28,10 +26,6 @@ def doctor() -> None:
 
 
 def _clusters() -> Iterator[Finding]:
-    from course_lib.hadoop.cluster import Cluster
-    from course_lib.hadoop.layout import Layout
-    from course_lib.toolchain.doctor import Finding, Verdict, fault
-
     try:
         for layout in Layout.all():
             status = Cluster(layout.folder.name).status()
@@ -51,8 +45,6 @@ def execute(
     name: Annotated[str, typer.Option(help="The cluster that the command talks to.")] = "default",
 ) -> None:
     """Run a command with the kit's python, hadoop, hdfs, yarn, mapred and pydoop on PATH."""
-    from course_lib.hadoop.cluster import cluster_environment
-
     environment = cluster_environment(name)
     # Python ignores this signal, and the command would inherit that: `... | head` would then complain.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

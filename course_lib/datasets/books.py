@@ -4,6 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
+lazy import pooch
+
 from course_lib.datasets.store import provided, stored
 from course_lib.display import progress
 from course_lib.errors import SetupError
@@ -27,8 +29,6 @@ def book(number: int, *, name: str | None = None) -> Path:
 
 
 def _download(number: int, path: Path) -> None:
-    import pooch
-
     site = os.environ.get("COURSE_GUTENBERG") or GUTENBERG
     url = f"{site.rstrip('/')}/cache/epub/{number}/pg{number}.txt"
     summary = f"could not download book {number} from {url}."

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from course_lib.display import Rows
 from course_lib.hadoop.gateway.client import Gateway
@@ -12,13 +12,15 @@ from course_lib.hadoop.shell import run_shell
 from course_lib.hadoop.status import Status
 from course_lib.hadoop.watchdog import Watchdog
 from course_lib.toolchain.install import Toolchain, prepare
-
-if TYPE_CHECKING:  # jobs are loaded on first use, so that `course status` stays quick
-    from course_lib.hadoop.jobs.reports import JobSummary
-    from course_lib.hadoop.jobs.submitted import Submitted
-    from course_lib.hadoop.jobs.task_logs import Log
-    from course_lib.hadoop.jobs.workers import Workers
-    from course_lib.mapreduce.run import Run
+lazy from course_lib.hadoop.jobs.history import History
+lazy from course_lib.hadoop.jobs.reports import JobSummary
+lazy from course_lib.hadoop.jobs.submit import RunOptions, find, submit
+lazy from course_lib.hadoop.jobs.submitted import Submitted
+lazy from course_lib.hadoop.jobs.task_logs import Log
+lazy from course_lib.hadoop.jobs.watching import watch
+lazy from course_lib.hadoop.jobs.workers import Workers
+lazy from course_lib.mapreduce.explain import showing_prints
+lazy from course_lib.mapreduce.run import Run
 
 
 class AnyCluster(ABC):
@@ -46,31 +48,21 @@ class AnyCluster(ABC):
         trial        first try a function job on a few lines; by default unless tasks may be retried
         timeout_s    kill the job after this long (600)
         """
-        from course_lib.hadoop.jobs.submit import RunOptions, submit
-        from course_lib.hadoop.jobs.watching import watch
-        from course_lib.mapreduce.explain import showing_prints
-
         return showing_prints(lambda: watch(submit(self, job, inputs, RunOptions(**options), attached=True)))
 
     def submit(self, job: Any, inputs: Any = None, **options: Any) -> Submitted:
         """Start a job and return a handle at once, with `progress`, `wait()` and `kill()`. Options: `run`."""
-        from course_lib.hadoop.jobs import submit
-
-        return submit.submit(self, job, inputs, submit.RunOptions(**options), attached=False)
+        return submit(self, job, inputs, RunOptions(**options), attached=False)
 
     def jobs(self) -> list[JobSummary]:
         """Running and past jobs, oldest first."""
-        from course_lib.hadoop.jobs.history import History
-
         self._require_running()
         return Rows(History(self.web).jobs(self.user))
 
     def job(self, job_id: str) -> Submitted:
         """A handle on any job in `jobs()`, also after a kernel restart: `cluster.job(id).wait()`."""
-        from course_lib.hadoop.jobs import submit
-
         self._require_running()
-        return submit.find(self, job_id)
+        return find(self, job_id)
 
     @cached_property
     def hdfs(self) -> Hdfs:

@@ -3,7 +3,6 @@
 import os
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from course_lib.display import count_text, progress
 from course_lib.errors import ClusterError, CourseError
@@ -15,12 +14,10 @@ from course_lib.hadoop.layout import WORKER_PORTS, Daemon, Layout, Shape
 from course_lib.hadoop.sharing import caretaker, idle
 from course_lib.hadoop.status import Status, read_status
 from course_lib.hadoop.watchdog import LocalWatchdog
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.campus.cluster import CampusCluster
-    from course_lib.hadoop.jobs.task_logs import Log
-    from course_lib.hadoop.jobs.workers import Workers
-    from course_lib.hadoop.scratch import Scratch
+lazy from course_lib.hadoop.campus.cluster import CampusCluster
+lazy from course_lib.hadoop.jobs.task_logs import Log, read_logs
+lazy from course_lib.hadoop.jobs.workers import Workers
+lazy from course_lib.hadoop.scratch import Scratch
 
 
 class Cluster(AnyCluster):
@@ -64,8 +61,6 @@ class Cluster(AnyCluster):
 
         `python` is the workers' Python, if their `python3` is not the same version as this one.
         """
-        from course_lib.hadoop.campus.cluster import CampusCluster
-
         _refuse_while_grading()
         return CampusCluster(conf_dir, python).connect()
 
@@ -107,8 +102,6 @@ class Cluster(AnyCluster):
 
     def scratch(self, name: str) -> Scratch:
         """An empty folder for an HDFS set up by hand. Whatever ran or lay there before is removed."""
-        from course_lib.hadoop.scratch import Scratch
-
         self._require_running()
         return Scratch.emptied(self._layout, name, self.environment)
 
@@ -117,14 +110,10 @@ class Cluster(AnyCluster):
         return self._shape.node_name(address)
 
     def task_logs(self, job_id: str) -> list[Log]:
-        from course_lib.hadoop.jobs.task_logs import read_logs
-
         return read_logs(job_id, self.container_logs.values(), self.environment)
 
     @property
     def workers(self) -> Workers:
-        from course_lib.hadoop.jobs.workers import Workers
-
         return Workers()
 
     @property
@@ -230,8 +219,6 @@ def chosen_cluster(name: str = "default") -> Cluster | CampusCluster:
     """A handle on the cluster that `Cluster.start(name=name)` would give. It starts nothing."""
     if not (conf_dir := campus_conf(name)):
         return Cluster(name)
-    from course_lib.hadoop.campus.cluster import CampusCluster
-
     return CampusCluster(conf_dir)
 
 

@@ -13,6 +13,7 @@ from course_lib.hadoop.processes import Service
 from course_lib.hadoop.sharing.page_links import page_link
 from course_lib.hadoop.web import read_bean
 from course_lib.mapreduce.splits import BLOCK_BYTES
+lazy from course_lib.views import render
 
 NODE_STATES = {"RUNNING": "running", "UNHEALTHY": "unhealthy"}
 
@@ -62,8 +63,6 @@ class Status:
         return next(each.state for each in self.daemons if Daemon(each.name, each.node) == daemon)
 
     def _repr_html_(self) -> str:
-        from course_lib.views import render
-
         return render("status", status=self)
 
     def __repr__(self) -> str:

@@ -4,13 +4,14 @@ import inspect
 import io
 import linecache
 import marshal
+import operator
 import pickle
 import site
 import sys
 import sysconfig
 import threading
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -65,6 +66,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         ]
 
     def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, LazyImportType):  # a `lazy import` that the notebook itself has not yet used
+            return operator.getitem, ([thing.resolve()], 0)
         if isinstance(thing, CodeType):
             self.source_files.add(thing.co_filename)
             self._names.update(_names_in(thing))

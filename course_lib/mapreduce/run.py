@@ -5,16 +5,15 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+
+lazy import pandas
 
 from course_lib.display import count_text
 from course_lib.errors import CourseError
 from course_lib.mapreduce.counters import FRAMEWORK, Counters
 from course_lib.mapreduce.details import Attempt, Details, Event, TaskSummary
 from course_lib.mapreduce.output import Output
-
-if TYPE_CHECKING:
-    import pandas
+lazy from course_lib.views import render
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -86,13 +85,9 @@ class Run:
 
     def to_pandas(self, key: str = "key", value: str = "value") -> pandas.DataFrame:
         """The output as a table: `run.to_pandas("word", "count")`."""
-        import pandas
-
         return pandas.DataFrame(iter(self.output), columns=[key, value])
 
     def _repr_html_(self) -> str:
-        from course_lib.views import render
-
         return render("run", run=self)
 
     def __repr__(self) -> str:

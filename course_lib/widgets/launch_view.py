@@ -7,6 +7,8 @@ import ipywidgets
 from course_lib.mapreduce.run import Run
 from course_lib.widgets.launch import Launch
 from course_lib.widgets.panel import error_html, html, or_error
+lazy from course_lib.widgets.reducer_load import reducer_load
+lazy from course_lib.widgets.timeline import timeline
 
 
 def _logs(run: Run) -> str:
@@ -14,14 +16,10 @@ def _logs(run: Run) -> str:
 
 
 def _timeline(run: Run) -> str:
-    from course_lib.widgets.timeline import timeline  # matplotlib takes a second to load
-
     return timeline(run).tag
 
 
 def _load(run: Run) -> str:
-    from course_lib.widgets.reducer_load import reducer_load
-
     return reducer_load(run).tag
 
 

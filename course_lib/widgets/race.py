@@ -2,9 +2,10 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
+lazy import pandas
 
 from course_lib.display import size_text
 from course_lib.timing.inputs import parse_size
@@ -15,9 +16,6 @@ from course_lib.views import render
 from course_lib.widgets.chart import Chart
 from course_lib.widgets.panel import Panel, display, heading, html, labelled
 from course_lib.widgets.race_plot import race_plot
-
-if TYPE_CHECKING:
-    import pandas
 
 MACHINES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 DATA_BYTES = tuple(step * 1024**power for power in (2, 3, 4) for step in (1, 10, 100))
@@ -73,8 +71,6 @@ class Race:
         return project(self.results, machines, parse_size(size or self.results.sizes[-1]))
 
     def to_pandas(self) -> pandas.DataFrame:
-        import pandas
-
         return pandas.DataFrame(map(asdict, self.rows))
 
     def _ipython_display_(self) -> None:

@@ -9,6 +9,8 @@ from pathlib import Path
 from textwrap import fill, indent
 from typing import Any
 
+lazy import IPython.display
+
 from course_lib.display import count_text, in_notebook
 from course_lib.errors import CourseError
 from course_lib.grading.judging import evidence
@@ -101,8 +103,6 @@ def _show(verdict: Verdict, saved: Json) -> None:
     if not in_notebook():
         print(text)
         return
-    import IPython.display
-
     heading, _, rest = escape(text).partition("\n")
     style = f"border-left:4px solid {COLOURS.get(verdict.state, '#d33')};padding:4px 10px;word-break:normal"
     html = f'<pre class="tex2jax_ignore" style="{style}"><b>{heading}</b>\n{rest}</pre>'

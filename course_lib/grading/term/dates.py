@@ -4,6 +4,9 @@ import re
 from datetime import date, datetime, time, tzinfo
 from functools import cache
 
+lazy from babel.dates import get_month_names
+lazy from dateutil import parser
+
 LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "ca", "tr", "ru")
 
 
@@ -18,8 +21,6 @@ def moment(value: object, zone: tzinfo) -> datetime:
 
 
 def _parse(text: str) -> date:
-    from dateutil import parser
-
     text = text.strip()
     if re.match(r"\d{4}[-/.]", text):
         readings = {parser.parse(text, yearfirst=True)}
@@ -49,8 +50,6 @@ def _in_english(word: re.Match[str]) -> str:
 
 @cache
 def _months() -> dict[str, str]:
-    from babel.dates import get_month_names
-
     english = get_month_names("abbreviated", locale="en")
     tables = [english, *(get_month_names(locale=language) for language in LANGUAGES)]
     return {name.lower().split()[-1]: english[number] for table in tables for number, name in table.items()}

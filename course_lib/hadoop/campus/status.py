@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from course_lib.display import count_text
 from course_lib.hadoop.status import DaemonStatus, Status
 from course_lib.hadoop.web import Json, ask, items, read_bean
+lazy from course_lib.views import render
 
 PATIENCE_S = 60
 
@@ -23,8 +24,6 @@ class CampusStatus(Status):
         return f"{count_text(storing, 'DataNode')}, {count_text(running, 'NodeManager')}"
 
     def _repr_html_(self) -> str:
-        from course_lib.views import render
-
         return render("campus_status", status=self)
 
     def __repr__(self) -> str:

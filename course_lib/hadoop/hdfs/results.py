@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from course_lib.display import count_text, size_text
+lazy from course_lib.views import render
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,8 +39,6 @@ class Stored:
         return self.path
 
     def _repr_html_(self) -> str:
-        from course_lib.views import render
-
         return render("stored", stored=self)
 
     def __repr__(self) -> str:

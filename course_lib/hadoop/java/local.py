@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from course_lib.errors import RAISE_TIMEOUT, JobFailed, JobTimedOut
 from course_lib.hadoop import config
@@ -26,9 +26,7 @@ from course_lib.mapreduce.simulator.pipeline import SimulatedDetails, commit
 from course_lib.mapreduce.simulator.plan import Settings
 from course_lib.mapreduce.splits import input_files
 from course_lib.toolchain.install import prepare
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.java.job import JarJob
+lazy from course_lib.hadoop.java.job import JarJob
 
 PROPERTIES = {
     "io.compression.codecs": CODECS,

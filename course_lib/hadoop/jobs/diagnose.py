@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from course_lib.errors import RAISE_TIMEOUT, RESTART, JobFailed, JobKilled, JobTimedOut
 from course_lib.hadoop.java.failures import java_cause, java_remedy
@@ -17,9 +16,7 @@ from course_lib.mapreduce.streaming.diagnosis import own_words
 from course_lib.mapreduce.streaming.job import StreamingJob
 from course_lib.mapreduce.task.container import hdfs_path
 from course_lib.mapreduce.task.failure import FAILURE_MARK
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.any_cluster import AnyCluster
+lazy from course_lib.hadoop.any_cluster import AnyCluster
 
 MOST_REPLAYED_BYTES = 256 * 2**20
 LOG_LINES_SHOWN = 12

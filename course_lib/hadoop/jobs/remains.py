@@ -1,14 +1,11 @@
 """Clearing away a job that did not succeed, as far as the state of the cluster allows."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from course_lib.errors import CourseError
 from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.jobs import calls
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.any_cluster import AnyCluster
+lazy from course_lib.hadoop.any_cluster import AnyCluster
 
 KILL_PATIENCE_S = 10
 

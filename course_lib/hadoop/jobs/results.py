@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from course_lib.hadoop.gateway.client import Gateway
 from course_lib.hadoop.hdfs.client import Hdfs
@@ -21,9 +21,7 @@ from course_lib.mapreduce.explain import printed_lines, too_many_counters_error
 from course_lib.mapreduce.output import Output
 from course_lib.mapreduce.run import Run
 from course_lib.mapreduce.task.container import KIT_GROUP, KIT_PREFIX, PRINTED
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.any_cluster import AnyCluster
+lazy from course_lib.hadoop.any_cluster import AnyCluster
 
 
 @dataclass(frozen=True)

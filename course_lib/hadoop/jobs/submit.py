@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from course_lib.errors import InvalidJob
 from course_lib.hadoop.java import driver
@@ -36,9 +36,7 @@ from course_lib.mapreduce.job import Job
 from course_lib.mapreduce.pydoop.job import PydoopJob
 from course_lib.mapreduce.simulator.plan import MOST_SPLITS, Settings, output_exists, too_many_splits
 from course_lib.mapreduce.streaming.job import StreamingJob
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.any_cluster import AnyCluster
+lazy from course_lib.hadoop.any_cluster import AnyCluster
 
 RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
 

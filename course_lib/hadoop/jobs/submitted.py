@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from course_lib.display import Rows
 from course_lib.errors import ClusterError, JobFailed, JobKilled, JobTimedOut
@@ -21,9 +21,7 @@ from course_lib.hadoop.waiting import wait_until
 from course_lib.hadoop.watchdog import Outage
 from course_lib.mapreduce.pydoop.job import PydoopJob
 from course_lib.mapreduce.run import Run
-
-if TYPE_CHECKING:
-    from course_lib.hadoop.any_cluster import AnyCluster
+lazy from course_lib.hadoop.any_cluster import AnyCluster
 
 # Starts the job or finds it, and follows it to its end. It reports the job's id, and then its progress.
 Follow = Callable[[Callable[[str | Progress], None]], Outcome]

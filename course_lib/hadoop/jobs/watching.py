@@ -7,6 +7,7 @@ from course_lib.display import in_notebook, passing_html, terminal_bars
 from course_lib.hadoop.jobs.reports import Progress
 from course_lib.hadoop.jobs.submitted import Submitted
 from course_lib.mapreduce.run import Run
+lazy from course_lib.views import render
 
 
 def watch(job: Submitted) -> Run:
@@ -19,8 +20,6 @@ def _in_notebook(job: Submitted) -> Run:
     started, shown = time.monotonic(), None
 
     def show(now: Progress) -> None:
-        from course_lib.views import render
-
         nonlocal shown
         seconds = int(time.monotonic() - started)
         if (now, seconds) != shown:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import chain, groupby
 from operator import index, itemgetter
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from course_lib.mapreduce.counters import FRAMEWORK
 from course_lib.mapreduce.partitioners import hash_partition
@@ -18,9 +18,7 @@ from course_lib.mapreduce.simulator.shuffle import Record
 from course_lib.mapreduce.splits import Split
 from course_lib.mapreduce.task.failure import Misuse
 from course_lib.mapreduce.task.pydoop_module import check_roles
-
-if TYPE_CHECKING:
-    from course_lib.mapreduce.pydoop.program import PydoopProgram
+lazy from course_lib.mapreduce.pydoop.program import PydoopProgram
 
 COMBINED_AT_ONCE = 400_000
 
