@@ -7,6 +7,11 @@ from pathlib import Path
 
 from course_lib.toolchain.cache import run_step
 
+REMEDY = (
+    "if `cc --version` is older than GCC 16, install that, or use COURSE_ROUTE=conda, which brings it\n"
+    "otherwise run `course doctor`, and send its report to the course staff"
+)
+
 
 def compile_native(what: str, compiler: Path, arguments: Sequence[str | Path], folder: Path) -> None:
     with tempfile.NamedTemporaryFile(dir=folder, suffix=".specs") as specs:
@@ -15,4 +20,4 @@ def compile_native(what: str, compiler: Path, arguments: Sequence[str | Path], f
             # compilation. gcc's built-in rules are all that is needed here.
             subprocess.run([compiler, "-dumpspecs"], stdout=specs, timeout=60)
             arguments = [f"-specs={Path(specs.name).name}", *arguments]
-        run_step(f"compile {what}", [compiler, *arguments], folder)
+        run_step(f"compile {what}", [compiler, *arguments], folder, remedy=REMEDY)

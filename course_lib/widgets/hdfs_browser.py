@@ -33,7 +33,6 @@ class HdfsBrowser(Panel):
         picture = ipywidgets.HTML()
 
         def look() -> str:
-            self._open(place.value.strip() or ".")
             hdfs = self._cluster.hdfs
             folder = self.path if hdfs.stat(self.path).is_folder else posixpath.dirname(self.path) or "."
             entries = [(each.name + "/" * each.is_folder, each.path) for each in hdfs.ls(folder)]
@@ -43,8 +42,12 @@ class HdfsBrowser(Panel):
             self._save()
             return html("blocks", **self._drawing())
 
+        def look_again() -> str:
+            self._open(place.value.strip() or ".")
+            return look()
+
         def draw() -> None:
-            picture.value = or_error(look)
+            picture.value = or_error(look_again)
 
         def up() -> None:
             place.value = posixpath.dirname(place.value.rstrip("/")) or (
@@ -53,7 +56,7 @@ class HdfsBrowser(Panel):
 
         place.observe(lambda _: draw(), "value")
         inside.observe(lambda change: setattr(place, "value", change.new or place.value), "value")
-        draw()
+        picture.value = or_error(look)
         return [ipywidgets.HBox([place, inside, button("Up", up), button("Refresh", draw)]), picture]
 
     def _drawing(self) -> dict[str, Any]:

@@ -204,6 +204,12 @@ def test_a_submodule_that_only_a_generator_uses_travels_with_the_job():
     assert list(job.simulate(["a<b"]).output) == [("a&lt;b", 1)]
 
 
+def test_a_lazy_import_that_only_the_mapper_uses_travels_with_the_job():
+    cell = {"__name__": "__main__"}
+    exec("lazy from html import escape\nmapper = lambda line: [(escape(line), 1)]", cell)
+    assert list(Job(cell["mapper"]).simulate(["a<b"]).output) == [("a&lt;b", 1)]
+
+
 def test_side_files_go_by_alias_and_can_be_runs(tmp_path):
     (folder := tmp_path / "My Course #2").mkdir()
     (folder / "stop words.txt").write_text("\ufeffthe\n")

@@ -56,7 +56,7 @@ def link_conf(site: Path, folder: Path, jvm_flags: list[str]) -> None:
 
 
 def adjust_to_version(folder: Path, version: str) -> None:
-    """A 3.4 client writes `<ADD_OPENS>` into Java commands, and an older NodeManager hands that to bash."""
+    """Our client writes `<ADD_OPENS>` into Java commands. Before 3.4, a NodeManager hands that to bash."""
     is_older = version.startswith(("3.0.", "3.1.", "3.2.", "3.3."))
     properties = {"mapreduce.jvm.add-opens-as-default": False} if is_older else {}
     write_whole(folder / ADJUSTMENTS, site_xml(properties))

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -91,11 +92,15 @@ def _not_found(path: str) -> HdfsError:
     return HdfsError(f"there is no {path} in HDFS.", remedy=remedy)
 
 
+def _usual_name(status: Any) -> str:
+    """Relative to the user's home, if it is in there."""
+    path, home = str(status.getPath().toUri().getPath()), str(home_folder())
+    return "." if path == home else path.removeprefix(f"{home}/")
+
+
 def entry(status: Any) -> Entry:
-    path = PurePosixPath(status.getPath().toUri().getPath())
-    home = home_folder()
     return Entry(
-        path=str(path.relative_to(home) if path.is_relative_to(home) else path),
+        path=_usual_name(status),
         is_folder=bool(status.isDirectory()),
         size_bytes=int(status.getLen()),
         replication=int(status.getReplication()),
@@ -162,21 +167,29 @@ def rm(path: str, recursive: bool, missing_ok: bool, owns_cluster: bool) -> None
 
 
 def blocks(path: str) -> list[Block]:
-    files = [each for each in ls(path, True) if not each.is_folder]
+    """A write ends when one DataNode has told the NameNode of its replica. The others tell a moment later."""
     deadline = time.monotonic() + REPLICA_REPORT_S
     with explained("locate", path):
-        return [block for file in files for block in _reported_blocks(file, deadline)]
+        while True:
+            files = list(_located_files(path))
+            if time.monotonic() > deadline or not any(map(_awaits_replicas, files)):
+                return sorted((block for file in files for block in _blocks_of(file)), key=attrgetter("path"))
+            time.sleep(0.02)
 
 
-def _reported_blocks(file: Entry, deadline: float) -> list[Block]:
-    """A write ends when one DataNode has told the NameNode of its replica. The others tell a moment later."""
-    while True:
-        places = filesystem().getFileBlockLocations(java_path(file.path), 0, file.size_bytes)
-        found = [
-            Block(file.path, index, int(at.getOffset()), int(at.getLength()), tuple(map(str, at.getNames())))
-            for index, at in enumerate(places)
-        ]
-        is_new = time.time() - file.modified.timestamp() < REPLICA_REPORT_S and time.monotonic() < deadline
-        if not is_new or all(len(block.nodes) >= file.replication for block in found):
-            return found
-        time.sleep(0.02)
+def _located_files(path: str) -> Iterator[Any]:
+    """One request brings the blocks of many files."""
+    listing = filesystem().listFiles(java_path(path), True)
+    while listing.hasNext():
+        yield listing.next()
+
+
+def _awaits_replicas(file: Any) -> bool:
+    is_new = time.time() - file.getModificationTime() / 1000 < REPLICA_REPORT_S
+    return is_new and any(len(at.getNames()) < file.getReplication() for at in file.getBlockLocations())
+
+
+def _blocks_of(file: Any) -> Iterator[Block]:
+    path = _usual_name(file)
+    for index, at in enumerate(file.getBlockLocations()):
+        yield Block(path, index, int(at.getOffset()), int(at.getLength()), tuple(map(str, at.getNames())))
