@@ -92,8 +92,10 @@ def _showing_the_kit() -> list[str]:
     """Python or the kit may lie in root's private home. A mount namespace shows just those folders."""
     kit = Path(course_lib.__file__).parents[1]
     folders = [sys.prefix, sys.base_prefix, kit, course_cache(), prepare().java_home]
-    shown = sorted({Path(folder).resolve() for folder in folders})
-    private = {parent for folder in shown for parent in folder.parents if not parent.stat().st_mode & 0o001}
+    real = {Path(folder).resolve() for folder in folders}
+    names = real | set(map(Path, folders))  # a venv may reach its Python through a link
+    private = {parent for folder in names for parent in folder.parents if not parent.stat().st_mode & 0o001}
+    shown = sorted(real | {folder for folder in names if private & set(folder.parents)})
     command = [shutil.which("bwrap") or "bwrap", "--dev-bind", "/", "/"]
     for folder in sorted(private):
         command += ["--tmpfs", str(folder)]

@@ -127,8 +127,9 @@ def _install(home, jars):
 def _server_files(folder, name, java_home):
     """The system, Java, Python without its packages, Hadoop, and a disk. Nothing of the student's."""
     (disk := folder / name).mkdir()
-    shown = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", java_home, sys.base_prefix]
-    packages = Path(sysconfig.get_path("purelib", vars={"base": sys.base_prefix}))
+    python = Path(sys.base_prefix).resolve()
+    shown = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", java_home, python]
+    packages = Path(sysconfig.get_path("purelib", vars={"base": python}))
     return [
         *("--dev", "/dev", "--tmpfs", "/tmp"),
         *(word for path in shown for word in ("--ro-bind-try", path, path)),
