@@ -170,7 +170,7 @@ def refuse_control_characters(name: str, value: str) -> None:
     if control := re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", value):
         raise InvalidJob(
             f"{name} has the control character {control[0]!r} in it.",
-            cause="Hadoop sends a job's properties as XML, and could not read them back",
+            cause="Hadoop sends a job's properties as XML, which cannot hold one",
             remedy="have the mapper print a tab in its place",
         )
 

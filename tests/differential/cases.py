@@ -367,8 +367,8 @@ FAILURES = {
         "-mapper HERE/words.py", fails=("Cannot run program", "not in the task's folder")
     ),
     "a control character in a property": Case(
-        "-D stream.map.output.field.separator=\x01 -D mapreduce.am.max-attempts=1 -mapper cat",
-        fails=("Failing the application", "could not read them back"),
+        "-D stream.map.output.field.separator=\x01 -mapper cat",
+        fails=("An invalid XML character", "which cannot hold one"),
     ),
     "-D after -mapper": Case("-mapper cat -D a=b", fails=("Unrecognized option: -D", "move -D")),
 }

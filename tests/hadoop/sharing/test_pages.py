@@ -80,6 +80,7 @@ def test_the_pages_work_below_jupyters_address(cluster, jupyter, tmp_path, monke
         page.on("response", note)
 
         page.goto(links["namenode"])
+        expect(page.locator("#tab-overview")).to_be_visible()  # or, arriving late, it hides the next tab
         page.get_by_role("link", name="Datanodes", exact=True).click()
         page.locator(f"#table-datanodes a[href^='{PREFIX}']").first.click()
         expect(page.locator("#tab-overview")).to_contain_text("DataNode on")
