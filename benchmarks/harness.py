@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 # Does the work, which is timed. What it returns is then called, untimed, to describe the result.
 Side = Callable[[Path], Callable[[], object]]
 
@@ -32,6 +34,7 @@ def in_turns(sides: dict[str, Side], repeats: int) -> dict[str, list[float]]:
     for _ in range(repeats):
         for name, side in sides.items():
             with TemporaryDirectory(prefix="benchmark-") as folder:
+                _await_quiet()
                 started = time.perf_counter()
                 describe = side(Path(folder))
                 times[name].append(time.perf_counter() - started)
@@ -40,6 +43,13 @@ def in_turns(sides: dict[str, Side], repeats: int) -> dict[str, list[float]]:
             if results[name] != next(iter(results.values())):
                 raise SystemExit(f"The outputs differ: {results}")
     return times
+
+
+def _await_quiet() -> None:
+    """A job's JVMs go on working after it has returned, and the next side must not pay for that."""
+    deadline = time.monotonic() + 10
+    while psutil.cpu_percent(0.5) > 15 and time.monotonic() < deadline:
+        pass
 
 
 def compare(work: str, kit: Side, peers: dict[str, Side], repeats: int) -> list[Row]:
