@@ -2,19 +2,21 @@
 
 import sys
 
-import typer
+import click
 
 from course_lib.cli import cluster, exercises, grade, lessons, race, simulate, testing, toolchain
 from course_lib.errors import CourseError
 
-app = typer.Typer(
+app = click.Group(
     help="Learn Hadoop and MapReduce on a real cluster.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    commands=[
+        *(cluster.setup, cluster.start, cluster.stop, cluster.status, cluster.reset),
+        *(exercises.release, exercises.handin, exercises.update),
+        *(lessons.lab, lessons.run, lessons.init),
+        *(toolchain.doctor, toolchain.execute),
+        *(grade.grade, race.race, simulate.simulate, testing.run_checks),
+    ],
 )
-for group in (cluster, exercises, grade, lessons, race, simulate, testing, toolchain):
-    app.add_typer(group.commands)
 
 
 def main() -> None:

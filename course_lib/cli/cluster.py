@@ -2,9 +2,8 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
+import click
 
 lazy from course_lib.datasets import fetch_all
 lazy from course_lib.folders import course_cache
@@ -16,44 +15,41 @@ lazy from course_lib.hadoop.status import Status, read_status
 lazy from course_lib.toolchain.install import prepare
 lazy from course_lib.toolchain.maven import maven_repository
 
-commands = typer.Typer()
-Name = Annotated[str, typer.Option(help="Which cluster, if you keep more than one.")]
+name_option = click.option("--name", default="default", help="Which cluster, if you keep more than one.")
 
 
-@commands.command()
+@click.command()
 def setup() -> None:
-    """Fetch and build everything now, so that nothing later needs the network."""
+    """Fetch and build everything now. Nothing later needs the network."""
     ensure_archive(prepare())
     maven_repository()
     fetch_all()
     print(f"Hadoop and pydoop are ready in {course_cache()}")
 
 
-@commands.command()
-def start(
-    nodes: Annotated[int | None, typer.Option(help="Worker nodes: as last time, or 3.")] = None,
-    profile: Annotated[str | None, typer.Option(help="fast, or stock for Hadoop's own timing.")] = None,
-    name: Name = "default",
-) -> None:
+@click.command()
+@click.option("--nodes", type=int, help="Worker nodes: as last time, or 3.")
+@click.option("--profile", help="fast, or stock for Hadoop's own timing.")
+@name_option
+def start(nodes: int | None, profile: str | None, name: str) -> None:
     """Start the cluster, or repair it. It runs until `course stop`, or until it has long been idle."""
     print(Cluster.start(nodes, profile, name).status())
 
 
-@commands.command()
-def stop(
-    name: Name = "default",
-    every: Annotated[bool, typer.Option("--all", help="Every cluster of yours.")] = False,
-) -> None:
+@click.command()
+@name_option
+@click.option("--all", "every", is_flag=True, help="Every cluster of yours.")
+def stop(name: str, every: bool) -> None:
     """Stop the cluster and its jobs. HDFS keeps its data."""
     for each in [layout.folder.name for layout in Layout.all()] if every else [name]:
         (Cluster if every else chosen_cluster)(each).stop()
         print(f"Cluster {each!r} is stopped. HDFS keeps its data.")
 
 
-@commands.command()
-def status(
-    as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False, name: Name = "default"
-) -> None:
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="For programs.")
+@name_option
+def status(as_json: bool, name: str) -> None:
     """Show each daemon's state, memory and web page."""
     if conf_dir := campus_conf(name):
         now: Status = Cluster.connect(conf_dir).status()
@@ -63,13 +59,13 @@ def status(
     print(json.dumps(asdict(now) | {"health_reports": now.health_reports}, indent=2) if as_json else now)
 
 
-@commands.command()
-def reset(
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False, name: Name = "default"
-) -> None:
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@name_option
+def reset(yes: bool, name: str) -> None:
     """Stop the cluster and erase everything in its HDFS."""
     cluster = chosen_cluster(name)
     if isinstance(cluster, Cluster) and not yes:  # a campus cluster refuses
-        typer.confirm(f"Erase every HDFS file and log of cluster {name!r}, in {cluster.folder}?", abort=True)
+        click.confirm(f"Erase every HDFS file and log of cluster {name!r}, in {cluster.folder}?", abort=True)
     cluster.reset()
     print(f"Cluster {name!r} is stopped and empty.")

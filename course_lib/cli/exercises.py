@@ -2,9 +2,8 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from course_lib.errors import CourseError
 lazy from course_lib.display import count_text
@@ -18,24 +17,26 @@ lazy from course_lib.grading.student.update import update as take_in
 lazy from course_lib.grading.term.course_file import read_course
 lazy from course_lib.lessons.material import PACKAGED, course_root, notebooks_in
 
-commands = typer.Typer()
 
-
-@commands.command()
+@click.command()
+@click.argument("notebooks", nargs=-1, help="Paths or numbers. Default: all.")
+@click.option(
+    "--solutions", type=Path, default="solutions", help="The solutions notebooks' folder.", show_default=True
+)
+@click.option(
+    "--bundle", type=Path, help="The students' folder. Default, if all are released: dist/hadoop-course."
+)
+@click.option("--lessons", default="", help="The lessons in the bundle, such as 01,04,05.")
+@click.option(
+    "--cluster/--no-cluster", default=True, help="Prove cluster work on the cluster, as by default."
+)
 def release(
-    notebooks: Annotated[list[str] | None, typer.Argument(help="Paths or numbers. Default: all.")] = None,
-    solutions: Annotated[Path, typer.Option(help="The folder of solutions notebooks.")] = Path("solutions"),
-    bundle: Annotated[
-        Path | None,
-        typer.Option(help="The students' folder. Default, if all are released: dist/hadoop-course."),
-    ] = None,
-    lessons: Annotated[str, typer.Option(help="The lessons in the bundle, such as 01,04,05.")] = "",
-    cluster: Annotated[bool, typer.Option(help="Prove questions about cluster work on the cluster.")] = True,
+    notebooks: tuple[str, ...], solutions: Path, bundle: Path | None, lessons: str, cluster: bool
 ) -> None:
-    """Prove the solutions notebooks, write exercises/ beside their folder, and make the students' bundle."""
+    """Prove the solutions, and make the students' bundle. Writes exercises/ beside their folder."""
     chosen = [start.strip() for start in lessons.split(",") if start.strip()]
     chosen = chosen or [name.partition("_")[0] for name in read_course(solutions.expanduser()).lessons]
-    paths = _solutions_named(notebooks or [], solutions.expanduser())
+    paths = _solutions_named(notebooks, solutions.expanduser())
     if chosen and not notebooks:  # a chosen lesson need not have an exercise
         wanted = {path.resolve() for start in chosen for path in notebooks_in(solutions.expanduser(), start)}
         paths = [path for path in paths if path in wanted]
@@ -73,7 +74,7 @@ def _release_one(path: Path, cluster: bool) -> None:
     )
 
 
-def _solutions_named(names: list[str], folder: Path) -> list[Path]:
+def _solutions_named(names: tuple[str, ...], folder: Path) -> list[Path]:
     paths = []
     for name in names or [""]:
         if not (found := [Path(name)] if Path(name).is_file() else notebooks_in(folder, name)):
@@ -84,12 +85,11 @@ def _solutions_named(names: list[str], folder: Path) -> list[Path]:
     return paths
 
 
-@commands.command()
-def handin(
-    notebook: Annotated[str, typer.Argument(help="A path, or an exercise's number.")],
-    out: Annotated[Path | None, typer.Option(help="The zip to write. Default: beside the notebook.")] = None,
-) -> None:
-    """Rerun your saved notebook as the grader will, show the results, and write one file to upload."""
+@click.command()
+@click.argument("notebook", help="A path, or an exercise's number.")
+@click.option("--out", type=Path, help="The zip to write. Default: beside the notebook.")
+def handin(notebook: str, out: Path | None) -> None:
+    """Write one file to upload. Reruns your saved notebook as the grader will, and shows the results."""
     found = [Path(notebook).expanduser()]
     if not found[0].is_file():
         found = notebooks_in(_course_folder() / "exercises", notebook)
@@ -99,10 +99,9 @@ def handin(
     print(hand_in(found[0], out)[1])
 
 
-@commands.command()
-def update(
-    bundle: Annotated[Path, typer.Argument(help="The new zip or folder from your instructor.")],
-) -> None:
+@click.command()
+@click.argument("bundle", type=Path, help="The new zip or folder from your instructor.")
+def update(bundle: Path) -> None:
     """Take in corrected exercises and new lessons. Your answers are kept, and a backup is made."""
     changes = take_in(bundle.expanduser(), _course_folder())
     reload = "If one of these is open in JupyterLab, choose File > Reload Notebook from Disk."

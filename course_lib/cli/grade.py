@@ -1,44 +1,58 @@
 """`course grade`, for instructors."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
 from course_lib.errors import CourseError
 lazy from course_lib.grading.batch import grade as batch
 lazy from course_lib.grading.synthetic.students import make_class
 
-commands = typer.Typer()
 
-
-@commands.command()
+@click.command()
+@click.argument(
+    "submissions",
+    type=Path,
+    required=False,
+    help="A folder, or a Canvas or Moodle zip. Default: what --out already holds.",
+)
+@click.option("--out", type=Path, required=True, help="The grading folder, for marks, feedback and records.")
+@click.option("--solutions", type=Path, help="Default: as last time, or ./solutions.")
+@click.option("--sheet", type=Path, help="Canvas's gradebook, Moodle's worksheet, or a list of ids.")
+@click.option("--column", default="", help="The assignment's title in Canvas's gradebook.")
+@click.option("--exercise", default="", help="Its number. Default: recognised from the notebooks.")
+@click.option(
+    "--markers", type=click.IntRange(1), default=1, help="Share new prose out over this many sheets."
+)
+@click.option("--student", default="", help="Rerun this student's work.")
+@click.option("--explain", is_flag=True, help="With --student: replay it and show what failed.")
+@click.option("--again", is_flag=True, help="Rerun everyone, even where nothing has changed.")
+@click.option("--new-secret", is_flag=True, help="Accept a changed course secret.")
+@click.option(
+    "--jobs", type=click.IntRange(0), default=0, help="Notebooks at a time. Default: one for each core."
+)
+@click.option("--no-sandbox", is_flag=True, help="Let students' code do all that you can.")
+@click.option(
+    "--synthetic",
+    type=click.IntRange(0, 5000),
+    default=0,
+    help="Make and grade a synthetic class of this size.",
+)
 def grade(
-    out: Annotated[Path, Option(help="The grading folder, for marks, feedback and records.")],
-    submissions: Annotated[
-        Path | None, Argument(help="A folder, or a Canvas or Moodle zip. Default: what --out already holds.")
-    ] = None,
-    solutions: Annotated[Path | None, Option(help="Default: as last time, or ./solutions.")] = None,
-    sheet: Annotated[
-        Path | None, Option(help="Canvas's gradebook, Moodle's worksheet, or a list of ids.")
-    ] = None,
-    column: Annotated[str, Option(help="The assignment's title in Canvas's gradebook.")] = "",
-    exercise: Annotated[str, Option(help="Its number. Default: recognised from the notebooks.")] = "",
-    markers: Annotated[int, Option(min=1, help="Share new prose out over this many sheets.")] = 1,
-    student: Annotated[str, Option(help="Rerun this student's work.")] = "",
-    explain: Annotated[
-        bool, Option("--explain", help="With --student: replay it and show what failed.")
-    ] = False,
-    again: Annotated[bool, Option("--again", help="Rerun everyone, even where nothing has changed.")] = False,
-    new_secret: Annotated[bool, Option("--new-secret", help="Accept a changed course secret.")] = False,
-    jobs: Annotated[int, Option(min=0, help="Notebooks at a time. Default: one for each core.")] = 0,
-    no_sandbox: Annotated[
-        bool, Option("--no-sandbox", help="Let students' code do all that you can.")
-    ] = False,
-    synthetic: Annotated[
-        int, Option(min=0, max=5000, help="Make and grade a synthetic class of this size.")
-    ] = 0,
+    submissions: Path | None,
+    out: Path,
+    solutions: Path | None,
+    sheet: Path | None,
+    column: str,
+    exercise: str,
+    markers: int,
+    student: str,
+    explain: bool,
+    again: bool,
+    new_secret: bool,
+    jobs: int,
+    no_sandbox: bool,
+    synthetic: int,
 ) -> None:
     """Grade a class. Run it again to resume, to take in manual marks, or to regrade."""
     out = out.expanduser().resolve()

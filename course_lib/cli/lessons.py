@@ -5,10 +5,10 @@ import sys
 import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 lazy from shlex import quote
 
-import typer
+import click
 
 from course_lib.errors import CourseError
 lazy from course_lib.cli.scratch_home import empty_hdfs_home, scratch_home
@@ -31,12 +31,10 @@ lazy from course_lib.lessons.parameters import values_for
 lazy from course_lib.lessons.refresh import store_outputs
 lazy from course_lib.toolchain.install import prepare
 
-commands = typer.Typer()
-TAKES_OTHER_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
 
-
-@commands.command(context_settings=TAKES_OTHER_OPTIONS)
-def lab(context: typer.Context) -> None:
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("lab_options", nargs=-1)
+def lab(lab_options: tuple[str, ...]) -> None:
     """Set up, start the cluster and open the lessons in JupyterLab. Other options go to JupyterLab."""
     root = course_root()
     if root == PACKAGED:
@@ -54,30 +52,30 @@ def lab(context: typer.Context) -> None:
             f"No cluster can run here: {error}\nJupyterLab opens anyway: simulate() works.", file=sys.stderr
         )
         environment = dict(os.environ)
-    open_lab(root, environment, context.args)
+    open_lab(root, environment, list(lab_options))
 
 
-@commands.command(context_settings=TAKES_OTHER_OPTIONS)
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NOTEBOOK]...", help="Paths, folders or lesson numbers.")
+@click.option(
+    "-p", "--parameters", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set one parameter."
+)
+@click.option(
+    "--out", type=Path, default="out", help="The folder for the executed copies.", show_default=True
+)
+@click.option("--nodes", type=int, help="Start the cluster with this many nodes.")
+@click.option("--refresh", is_flag=True, help="For authors: store the outputs in the lessons themselves.")
 def run(
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NOTEBOOK]... [-p NAME VALUE]...", help="Paths, folders or lesson numbers."),
-    ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for the executed copies.")] = Path("out"),
-    nodes: Annotated[int | None, typer.Option(help="Start the cluster with this many nodes.")] = None,
-    refresh: Annotated[
-        bool, typer.Option("--refresh", help="For authors: store the outputs in the lessons themselves.")
-    ] = False,
+    names: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path, nodes: int | None, refresh: bool
 ) -> None:
-    """Execute notebooks with papermill: all lessons, unless you name some. -p sets a parameter."""
-    names, given = _names_and_parameters(words or [])
+    """Execute notebooks with papermill. All lessons run, unless you name some."""
     if refresh and (given or nodes is not None):
         raise CourseError(
             "stored outputs must come from a lesson's defaults.", remedy="leave out -p and --nodes"
         )
-    paths = find_notebooks(names)
+    paths = find_notebooks(list(names))
     notebooks = [read_notebook(path) for path in paths]
-    parameters = values_for(notebooks, given)
+    parameters = values_for(notebooks, dict(given))
     copies = copy_paths(paths, out.expanduser())
     os.environ.update(for_any_folder(os.environ), COURSE_CALLED_FROM=str(Path.cwd()))
     if nodes is not None:
@@ -110,22 +108,9 @@ def _run_one(path: Path, copy: Path, parameters: dict[str, Any], *, refresh: boo
     print(f"Ran {path.name} in {time.monotonic() - started:.1f} s: {path if refresh else copy}", flush=True)
 
 
-def _names_and_parameters(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Typer has no repeated option with two values, so -p arrives among the notebooks."""
-    names, parameters = [], {}
-    while words:
-        match words:
-            case ["-p" | "--parameters", name, value, *words]:
-                parameters[name] = value
-            case [name, *words] if not name.startswith("-"):
-                names.append(name)
-            case _:
-                raise CourseError(f"cannot read the option {name}.", remedy="-p NAME VALUE, or see --help")
-    return names, parameters
-
-
-@commands.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+@click.command()
+@click.argument("folder", type=Path, metavar="DIR")
+def init(folder: Path) -> None:
     """Copy the lessons and exercises into a folder. A file that is already there is never changed."""
     copied, kept = copy_material(folder.expanduser())
     print(f"Copied {count_text(len(copied), 'file')} to {folder}.")

@@ -4,35 +4,38 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from course_lib.display import size_text
 from course_lib.errors import CourseError
 lazy from course_lib.timing.race import run_race
 lazy from course_lib.timing.results import Results
 
-commands = typer.Typer()
 
-
-@commands.command()
+@click.command()
+@click.argument("files", nargs=-1, type=Path, help="Input; by default the job's own.")
+@click.option("--job", default="word-count", help="word-count, heavy-mapper or many-keys.", show_default=True)
+@click.option("--sizes", help="Cut or repeat the input to these: 1MB,8MB.")
+@click.option("--repeats", type=int, help="Runs of each contestant: 3, or 1 in the long races.")
+@click.option("--memory-cap", help="For each process, on every side: 256MB.")
+@click.option("--splits", type=int, help="Hadoop's map tasks; by default one a block.")
+@click.option("--hadoop/--no-hadoop", default=True, help="Without Hadoop the race needs no Java.")
+@click.option("--json", "as_json", is_flag=True, help="Print a list of rows.")
 def race(
-    files: Annotated[list[Path] | None, typer.Argument(help="Input; by default the job's own.")] = None,
-    job: Annotated[str, typer.Option(help="word-count, heavy-mapper or many-keys.")] = "word-count",
-    sizes: Annotated[str | None, typer.Option(help="Cut or repeat the input to these: 1MB,8MB.")] = None,
-    repeats: Annotated[
-        int | None, typer.Option(help="Runs of each contestant: 3, or 1 in the long races.")
-    ] = None,
-    memory_cap: Annotated[str | None, typer.Option(help="For each process, on every side: 256MB.")] = None,
-    splits: Annotated[int | None, typer.Option(help="Hadoop's map tasks; by default one a block.")] = None,
-    hadoop: Annotated[bool, typer.Option(help="Without Hadoop the race needs no Java.")] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a list of rows.")] = False,
+    files: tuple[Path, ...],
+    job: str,
+    sizes: str | None,
+    repeats: int | None,
+    memory_cap: str | None,
+    splits: int | None,
+    hadoop: bool,
+    as_json: bool,
 ) -> None:
-    """Time the same job on Hadoop and on this PC, and check that the answers agree."""
+    """Time the same job on Hadoop and on this PC. Checks that the answers agree."""
     results = run_race(
         job,
-        files or None,
+        list(files) or None,
         hadoop=hadoop,
         sizes=sizes.split(",") if sizes else None,
         repeats=repeats,

@@ -1,14 +1,15 @@
 """`course simulate`: the options of `mapred streaming`, on local files and with no Java."""
 
-import typer
+import sys
+
+import click
 
 lazy from course_lib.mapreduce.streaming.command_line import report, run_command
 
-commands = typer.Typer()
 
-
-@commands.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
-def simulate(context: typer.Context) -> None:
+@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@click.pass_context
+def simulate(context: click.Context) -> None:
     """Run a Streaming job on local files, with no Java. Takes the options of `mapred streaming`.
 
     \b
@@ -27,5 +28,5 @@ def simulate(context: typer.Context) -> None:
     """
     if not context.args or {"-help", "-info"} & set(context.args):
         print(context.get_help())
-        raise typer.Exit(0 if context.args else 2)
-    typer.echo(report(run_command(context.args)), err=True)
+        sys.exit(0 if context.args else 2)
+    click.echo(report(run_command(context.args)), err=True)

@@ -10,9 +10,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Annotated
 
-import typer
+import click
 lazy import platformdirs
 
 from course_lib.errors import CourseError, SetupError
@@ -22,23 +21,21 @@ lazy from course_lib.lessons.compare import gives_stored_outputs, require_output
 lazy from course_lib.lessons.lab import for_any_folder
 lazy from course_lib.lessons.material import all_lessons, find_notebooks, kit_root
 
-commands = typer.Typer()
 Checks = dict[str, Callable[[], bool]]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 
 
-@commands.command("test")
-def run_checks(
-    notebooks: Annotated[list[str] | None, typer.Argument(help="Check only these lessons.")] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Leave out what needs Java or is slow.")] = False,
-) -> None:
-    """Run ruff, mypy, the import layers, pytest, and nbval on the lessons. Your own cluster is left alone."""
+@click.command("test")
+@click.argument("notebooks", nargs=-1, help="Check only these lessons.")
+@click.option("--quick", is_flag=True, help="Leave out what needs Java or is slow.")
+def run_checks(notebooks: tuple[str, ...], quick: bool) -> None:
+    """Run ruff, mypy, the import layers, pytest and nbval. Your own cluster is left alone."""
     os.environ.update(for_any_folder(os.environ))
     has_tests = not notebooks and (kit_root() / "tests").is_dir()
     checks = source_checks(kit_root(), quick=quick) if has_tests else {}
     if not notebooks and not has_tests:
         print("This copy of the kit has no tests/ folder, so only the lessons are checked.")
-    for lesson in find_notebooks(notebooks) if notebooks else all_lessons():
+    for lesson in find_notebooks(list(notebooks)) if notebooks else all_lessons():
         name = f"{lesson.name} has outputs" if quick else f"nbval {lesson.name}"
         checks[name] = partial(_check_lesson, lesson, quick=quick)
     if not checks:
@@ -48,7 +45,7 @@ def run_checks(
             cluster_tests = meanwhile([*PYTEST, "-m", "cluster"], kit_root())
             checks["waiting for pytest, with Java"] = background.enter_context(cluster_tests)
         if not all_pass(checks):
-            raise typer.Exit(1)
+            sys.exit(1)
 
 
 def source_checks(root: Path, *, quick: bool) -> Checks:

@@ -4,25 +4,22 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from typing import Annotated
 
-import typer
+import click
 
 from course_lib.errors import CourseError
 lazy from course_lib.hadoop.cluster import Cluster, cluster_environment
 lazy from course_lib.hadoop.layout import Layout
 lazy from course_lib.toolchain.doctor import Finding, Verdict, examine, fault, report
 
-commands = typer.Typer()
 
-
-@commands.command()
+@click.command()
 def doctor() -> None:
-    """Check that this machine has what Hadoop needs, and say how to fix what it lacks."""
+    """Check that this machine has what Hadoop needs. Says how to fix what it lacks."""
     findings = [*examine(), *_clusters()]
     print(report(findings))
     if any(finding.verdict is Verdict.FIX for finding in findings):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _clusters() -> Iterator[Finding]:
@@ -39,12 +36,11 @@ def _clusters() -> Iterator[Finding]:
         pass  # reported under "Cluster data"
 
 
-@commands.command("exec", context_settings={"allow_interspersed_args": False})
-def execute(
-    command: Annotated[list[str], typer.Argument(help="For example: hdfs dfs -ls /")],
-    name: Annotated[str, typer.Option(help="The cluster that the command talks to.")] = "default",
-) -> None:
-    """Run a command with the kit's python, hadoop, hdfs, yarn, mapred and pydoop on PATH."""
+@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, help="For example: hdfs dfs -ls /")
+@click.option("--name", default="default", help="The cluster that the command talks to.")
+def execute(command: tuple[str, ...], name: str) -> None:
+    """Run a command with the kit's tools on PATH. They are python, hadoop, hdfs, yarn, mapred and pydoop."""
     environment = cluster_environment(name)
     # Python ignores this signal, and the command would inherit that: `... | head` would then complain.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
@@ -56,4 +52,4 @@ def execute(
         print(f"course exec: cannot run {command[0]!r}: {reason}.", file=sys.stderr)
         if " " in command[0]:
             print("Leave out the quotes or, for a pipeline, use: course exec bash -c '...'", file=sys.stderr)
-        raise typer.Exit(127 if absent else 126) from None
+        sys.exit(127 if absent else 126)

@@ -4,13 +4,12 @@ import re
 import shlex
 
 import pytest
-from typer import BadParameter
-from typer.main import get_command
+from click import UsageError
 
 from course_lib.cli import app
 from tests.docs.pages import PAGES, ROOT, blocks, inline, name_of
 
-COMMANDS = get_command(app).commands
+COMMANDS = app.commands
 PASS_OPTIONS_ON = ("exec", "lab", "simulate")
 CALL = re.compile(r"(?:^|[&;|=]\S* +|sudo |time )(?:\./)?course +([a-z].*)", re.MULTILINE)
 
@@ -46,8 +45,8 @@ def test_the_commands_parse(page):
 
 
 @pytest.mark.parametrize(
-    "line", ["strat", "start --node 1", "start --nodes many", "init", "run 01 && course tset 01"]
+    "line", ["strat", "start --node 1", "start --nodes many", "run -p n", "init", "run 01 && course tset 01"]
 )
 def test_a_wrong_command_is_noticed(line):
-    with pytest.raises((AssertionError, BadParameter)):
+    with pytest.raises((AssertionError, UsageError)):
         check_line(line)

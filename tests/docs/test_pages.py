@@ -3,7 +3,6 @@ import re
 from urllib.parse import unquote
 
 import pytest
-from typer.main import get_command
 
 import course_lib
 from course_lib.cli import app
@@ -51,7 +50,7 @@ def test_the_reference_has_every_export_and_command_and_no_other():
     entries = first_column(DOCS / "reference.md")
     commands = {entry.split()[1] for entry in entries if entry.startswith("course ")}
     names = {re.match(r"\w+", entry)[0] for entry in entries if not entry.startswith(("course ", "COURSE_"))}
-    assert commands == set(get_command(app).commands)
+    assert commands == set(app.commands)
     assert names == set(course_lib.__all__)
 
 

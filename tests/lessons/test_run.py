@@ -5,7 +5,6 @@ import nbformat
 import pytest
 
 from course_lib import CourseError
-from course_lib.cli.lessons import _names_and_parameters
 from course_lib.lessons.execute import copy_paths
 from course_lib.lessons.material import find_notebooks
 from course_lib.lessons.notebook_files import read_notebook
@@ -83,12 +82,6 @@ def test_a_parameter_is_read_like_its_default_and_goes_to_the_notebooks_that_hav
     for bad, advice in [({"txet": "x"}, "-p text"), ({"n": "many"}, "a number"), ({"fast": "2"}, "True")]:
         with pytest.raises(CourseError, match=advice):
             values_for(notebooks, bad)
-
-
-@pytest.mark.parametrize("words", [["-p", "n"], ["a.ipynb", "--node", "1"]])
-def test_an_incomplete_or_unknown_option_is_refused(words):
-    with pytest.raises(CourseError, match="cannot read the option -"):
-        _names_and_parameters(words)
 
 
 def test_notebooks_are_found_by_path_folder_or_number(lesson, folder, monkeypatch):

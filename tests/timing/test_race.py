@@ -3,7 +3,7 @@ import time
 from collections import Counter
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from course_lib import CourseError, Job
 from course_lib.cli import app

@@ -3,7 +3,7 @@ import os
 import zipfile
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from course_lib.cli import app
 from course_lib.grading.synthetic.students import KINDS, make_class

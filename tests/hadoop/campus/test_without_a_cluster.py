@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from course_lib import Cluster
-from course_lib.cli.cluster import commands
+from course_lib.cli import app
 from course_lib.errors import ClusterError
 from course_lib.hadoop.campus import conf
 from course_lib.hadoop.cluster import chosen_cluster
@@ -60,7 +60,7 @@ def test_the_setting_replaces_only_the_default_cluster(monkeypatch):
     with pytest.raises(ClusterError, match="whose nodes and profile you cannot choose"):
         Cluster.start(nodes=1)
     for words in (["stop"], ["reset", "--yes"]):
-        assert "a cluster that others use too" in str(CliRunner().invoke(commands, words).exception)
+        assert "a cluster that others use too" in str(CliRunner().invoke(app, words).exception)
 
 
 @pytest.mark.parametrize("lesson", ["02_cluster", "03_hdfs", "15_failure"])
