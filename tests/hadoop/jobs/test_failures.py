@@ -7,6 +7,9 @@ import pytest
 
 from course_lib import Job, StreamingJob
 from course_lib.errors import InvalidJob, JobFailed, JobKilled, JobTimedOut
+from course_lib.hadoop.daemons import containers
+from course_lib.hadoop.layout import Layout
+from course_lib.hadoop.waiting import wait_until
 
 pytestmark = pytest.mark.cluster
 TRIPS = "2019-03-01,2,7.25\n" * 811 + "2019-03-02,,4.50\n2019-03-03,1,3.00\n"
@@ -185,3 +188,20 @@ def test_a_job_ends_with_the_kernel_that_waits_for_it(cluster, stored):
         kernel.kill()
     assert started and wait_for("KILLED")
     assert cluster.status().state == "running"
+
+
+def test_a_job_that_has_ended_spares_the_next_ones_work_in_its_folder(cluster, stored):
+    good, bad = stored({"good.csv": "2019-03-01,2,7.25\n"})[1], stored({"bad.csv": "no trip\n"})[1]
+    job, unfinished = Job(parse_row), []
+
+    def begin_again(output):
+        cluster.hdfs.rm(output, recursive=True, missing_ok=True)
+        cluster.hdfs.mkdir(folder := f"{output}/_temporary/1")
+        unfinished.append(folder)
+
+    for engine in ("pydoop", "streaming"):
+        begin_again(cluster.run(job, good, engine=engine).path)
+        failure_of(cluster, job, bad, engine=engine, trial=False, output=f"failed-{engine}")
+        begin_again(f"failed-{engine}")
+    wait_until(lambda: not containers(Layout.named(cluster.name)), "the ApplicationMasters to exit")
+    assert [folder for folder in unfinished if not cluster.hdfs.exists(folder)] == []

@@ -7,6 +7,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.lib.output.PathOutputCommitter;
@@ -18,11 +19,24 @@ import org.apache.hadoop.mapreduce.lib.output.PathOutputCommitterFactory;
  *
  * <p>The question is there to choose between rival attempts. Here the NameNode chooses: an attempt that has
  * run to its end renames its whole folder in one step, and only the first such rename can succeed.
+ *
+ * <p>It also cleans up only once. An ApplicationMaster exits five seconds after its job has ended, and then
+ * aborts that job (MAPREDUCE-7351). By then `_temporary` may hold the finished tasks of the next one.
  */
 public class PromptCommitter extends PathOutputCommitterFactory {
     @Override
     public PathOutputCommitter createOutputCommitter(Path output, TaskAttemptContext job) throws IOException {
         return new FileOutputCommitter(output, job) {
+            private volatile boolean cleaned;
+
+            @Override
+            public void cleanupJob(JobContext ended) throws IOException {
+                if (!cleaned) {
+                    super.cleanupJob(ended);
+                    cleaned = true;
+                }
+            }
+
             @Override
             public boolean needsTaskCommit(TaskAttemptContext task) throws IOException {
                 return super.needsTaskCommit(task)
@@ -33,6 +47,22 @@ public class PromptCommitter extends PathOutputCommitterFactory {
 
     /** The same for Hadoop's older Java API, which Streaming uses. */
     public static class ForOlderApi extends org.apache.hadoop.mapred.FileOutputCommitter {
+        private volatile boolean cleaned;
+
+        @Override
+        public void commitJob(org.apache.hadoop.mapred.JobContext job) throws IOException {
+            super.commitJob(job);
+            cleaned = true;
+        }
+
+        @Override
+        public void abortJob(org.apache.hadoop.mapred.JobContext job, int state) throws IOException {
+            if (!cleaned) {
+                super.abortJob(job, state);
+                cleaned = true;
+            }
+        }
+
         @Override
         public boolean needsTaskCommit(org.apache.hadoop.mapred.TaskAttemptContext task) throws IOException {
             Path output = org.apache.hadoop.mapred.FileOutputFormat.getOutputPath(task.getJobConf());
