@@ -112,6 +112,8 @@ def _title(cell: Json) -> str:
 
 @contextmanager
 def _opened(bundle: Path) -> Iterator[Path]:
+    if not bundle.exists():
+        raise CourseError(f"there is no file or folder {bundle}.", remedy="check where your download went")
     with TemporaryDirectory(prefix="course-") as scratch:
         folder = bundle
         if zipfile.is_zipfile(bundle):

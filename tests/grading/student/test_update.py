@@ -86,3 +86,8 @@ def test_a_damaged_notebook_is_left_alone(course, tmp_path):
 def test_something_else_is_not_a_bundle(course, tmp_path):
     with pytest.raises(CourseError, match="not a course bundle"):
         update(course, tmp_path / "mine")
+
+
+def test_a_bundle_that_is_not_there_is_named(course, tmp_path):
+    with pytest.raises(CourseError, match=r"there is no file or folder .*typo\.zip"):
+        update(tmp_path / "typo.zip", tmp_path / "mine")
