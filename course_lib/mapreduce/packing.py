@@ -5,6 +5,7 @@ import io
 import linecache
 import marshal
 import operator
+import os
 import pickle
 import site
 import sys
@@ -21,7 +22,10 @@ from course_lib.errors import InvalidJob
 from course_lib.mapreduce.task.steps import name_of
 
 MOST_BYTES = 200 * 2**20
-INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+# After `../venv/bin/python`, these folders have `..` in their names, and the modules in them do not.
+INSTALLED = tuple(
+    map(os.path.normpath, [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()])
+)
 _by_value_lock = threading.Lock()  # cloudpickle keeps its list of modules in a global
 
 

@@ -1,5 +1,7 @@
 import importlib
+import os
 import re
+import subprocess
 import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -195,6 +197,12 @@ def test_a_students_own_module_travels_with_the_job(tmp_path, monkeypatch):
     finally:
         del sys.modules["my_tokens"]
     assert dict(run.output) == {"a": 2, "b": 1}
+
+
+def test_a_python_that_was_named_by_a_relative_path_packs_jobs(tmp_path):
+    python = os.path.relpath(sys.executable, tmp_path)
+    script = "from course_lib import Job; print(dict(Job(lambda line: [(line, 1)]).simulate(['a']).output))"
+    assert subprocess.check_output([python, "-c", script], cwd=tmp_path, text=True) == "{'a': 1}\n"
 
 
 def test_a_submodule_that_only_a_generator_uses_travels_with_the_job():
