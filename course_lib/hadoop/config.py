@@ -93,8 +93,9 @@ def hosts_file() -> str:
 
 def client_environment(layout: Layout, tools: Toolchain, flags: list[str]) -> dict[str, str]:
     """This process's environment, with the kit's commands and this cluster in place of any other."""
-    # -Xrs leaves Ctrl-C to Python.
-    return tools.environment(layout.conf_dir) | {"LIBHDFS_OPTS": " ".join(["-Xrs", *flags, "-Xmx512m"])}
+    # -Xrs leaves Ctrl-C to Python. In a smaller young generation, an upload's packets grow old and pile up.
+    options = ["-Xrs", *flags, "-Xmx512m", "-Xms48m", "-Xmn32m"]
+    return tools.environment(layout.conf_dir) | {"LIBHDFS_OPTS": " ".join(options)}
 
 
 def daemon_environment(client: Mapping[str, str], tools: Toolchain) -> dict[str, str]:

@@ -28,7 +28,7 @@ from course_lib.hadoop.hdfs.results import Entry
 UNNAMED_JAVA_ERROR = 255  # pydoop's errno, unless a file is missing or forbidden
 BUFFER_BYTES = 4096
 BULK_PACKET_BYTES = 512 * 1024
-CHUNK_BYTES = 4 * 1024 * 1024
+CHUNK_BYTES = 1024 * 1024
 
 
 @cache
