@@ -16,6 +16,7 @@ from benchmarks.harness import Row, spread
 from course_lib import dataset
 from course_lib.display import size_text
 from course_lib.hadoop.class_archive import ensure_archive
+from course_lib.hadoop.status import own_memory
 from course_lib.toolchain.install import prepare
 
 STUDENTS = 10
@@ -23,7 +24,7 @@ PROGRAM = Path(__file__).parent / "programs" / "student.py"
 
 
 def classroom(repeats: int) -> list[Row]:
-    """Runs once, whatever `repeats` is. Memory is the proportional set size: shared pages count once."""
+    """Runs once, whatever `repeats` is. Memory leaves out the files that all students share."""
     if os.geteuid() != 0:
         return [Row("Ten students at once", "not measured: only root can make their accounts")]
     ensure_archive(prepare())
@@ -66,7 +67,7 @@ def _memory(student: Account) -> int:
     total = 0
     for process in student.processes():
         with suppress(psutil.Error):
-            total += process.memory_full_info().pss
+            total += own_memory(process)
     return total
 
 

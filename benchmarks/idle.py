@@ -12,6 +12,7 @@ from benchmarks.material import MAPPER, UNCOMBINED
 from benchmarks.on_cluster import warm
 from benchmarks.strays import strays
 from course_lib import Cluster
+from course_lib.hadoop.status import own_memory
 
 IDLE_S = 15
 JOBS = 200
@@ -51,7 +52,8 @@ def _idle_cost(cluster: Cluster) -> str:
     used = sum(sum(process.cpu_times()[:2]) for process in processes) - before
     megabytes = Counter()
     for process, name in processes.items():
-        megabytes[name] += process.memory_full_info().pss // 2**20
+        megabytes[name] += own_memory(process) // 2**20
+    megabytes["shared files"] = max(process.memory_info().shared for process in processes) // 2**20
     shares = ", ".join(f"{name} {size}" for name, size in megabytes.items())
     threads, files = (
         sum(map(count, processes)) for count in (psutil.Process.num_threads, psutil.Process.num_fds)
