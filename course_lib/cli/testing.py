@@ -40,7 +40,10 @@ def run_checks(notebooks: tuple[str, ...], quick: bool) -> None:
         checks[name] = partial(_check_lesson, lesson, quick=quick)
     if not checks:
         raise CourseError("there are no tests and no lessons here.", remedy="run this in the course's folder")
-    with scratch_home(), ExitStack() as background:
+    with scratch_home() as home, ExitStack() as background:
+        use_own_caches()
+        # Inside the scratch home, the tests' clusters are stopped even if pytest is killed.
+        os.environ["PYTEST_DEBUG_TEMPROOT"] = str(home)
         if has_tests and not quick:  # they take as long as all the rest, and neither half fills two cores
             cluster_tests = meanwhile([*PYTEST, "-m", "cluster"], kit_root())
             checks["waiting for pytest, with Java"] = background.enter_context(cluster_tests)
@@ -82,7 +85,7 @@ def meanwhile(command: list[str], root: Path) -> Iterator[Callable[[], bool]]:
     """Start a command now. The check that this yields waits for it, and shows what it printed."""
     with (
         TemporaryFile("w+", errors="replace") as output,
-        subprocess.Popen(command, cwd=root, env=_environment(), stdout=output, stderr=output) as process,
+        subprocess.Popen(command, cwd=root, stdout=output, stderr=output) as process,
     ):
 
         def check() -> bool:
@@ -98,10 +101,10 @@ def meanwhile(command: list[str], root: Path) -> Iterator[Callable[[], bool]]:
 
 
 def _succeeds(command: list[str], root: Path) -> bool:
-    return subprocess.run(command, cwd=root, env=_environment()).returncode == 0
+    return subprocess.run(command, cwd=root).returncode == 0
 
 
-def _environment() -> dict[str, str]:
+def use_own_caches() -> None:
     # The user's own cache, not the clone and not COURSE_CACHE, which may be read-only.
     cache = platformdirs.user_cache_path(APP_NAME) / "checks"
     caches = {
@@ -109,8 +112,9 @@ def _environment() -> dict[str, str]:
         "HYPOTHESIS_STORAGE_DIRECTORY": str(cache / "hypothesis"),
         "PYTHONPYCACHEPREFIX": str(cache / "python"),
     }
-    # Inside the scratch home, the tests' clusters are stopped even if pytest is killed.
-    return caches | dict(os.environ) | {"PYTEST_DEBUG_TEMPROOT": os.environ["COURSE_HOME"]}
+    os.environ.update(caches | dict(os.environ))
+    # The prefix hides all other compiled files. Without new ones, each process compiles all that it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def _check_lesson(lesson: Path, *, quick: bool) -> bool:

@@ -1,12 +1,14 @@
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from course_lib.cli.scratch_home import scratch_home
-from course_lib.cli.testing import all_pass, meanwhile
+from course_lib.cli.testing import all_pass, meanwhile, use_own_caches
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.processes import Service, is_alive
 
@@ -20,6 +22,15 @@ def test_a_command_that_ran_meanwhile_still_shows_its_output_and_fails(tmp_path,
     with meanwhile([sys.executable, "-c", "exit('the reason')"], tmp_path) as check:
         assert not check()
     assert capsys.readouterr().out == "the reason\n"
+
+
+def test_checks_compile_a_module_once_and_outside_the_clone(tmp_path):
+    (tmp_path / "lesson.py").touch()
+    with patch.dict(os.environ, PYTHONDONTWRITEBYTECODE="1", PYTHONPYCACHEPREFIX=str(tmp_path / "cache")):
+        use_own_caches()
+        subprocess.run([sys.executable, "-c", "import lesson"], cwd=tmp_path, check=True)
+    (compiled,) = tmp_path.glob("**/lesson.*.pyc")
+    assert compiled.is_relative_to(tmp_path / "cache")
 
 
 def test_the_scratch_home_is_removed_and_the_users_own_comes_back():
