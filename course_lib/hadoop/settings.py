@@ -34,6 +34,7 @@ FAST: dict[str, Settings] = {
         "dfs.namenode.replication.work.multiplier.per.iteration": 25,
         "dfs.client.retry.window.base": 200,  # how long a reader waits for a block's lost replicas
         "dfs.datanode.handler.count": 2,
+        "dfs.namenode.block.deletion.unlock.interval.ms": 200,  # also how often an idle NameNode wakes for it
     },
     "yarn": {
         "yarn.client.application-client-protocol.poll-interval-ms": 20,
