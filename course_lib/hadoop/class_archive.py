@@ -1,6 +1,8 @@
-"""Builds the class-data archive: Hadoop's classes, parsed and verified once for all JVMs to share.
+"""Builds the class-data archives: Hadoop's classes, parsed and verified once for all JVMs to share.
 
-A scratch cluster runs a few jobs while each JVM lists the classes that it loads.
+A scratch cluster runs a few jobs while each JVM lists the classes that it loads. Daemons and commands share
+one archive. Each kind of container has its own, with the classes already linked. A JVM loads the whole of
+such an archive as it starts, so it only pays if it holds nothing else.
 """
 
 import os
@@ -9,6 +11,7 @@ import shutil
 import subprocess
 import zipfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import filelock
@@ -24,9 +27,13 @@ from course_lib.hadoop.hdfs.client import Hdfs
 from course_lib.hadoop.jobs.history import History
 from course_lib.hadoop.layout import Layout
 from course_lib.hadoop.shell import run_shell
+from course_lib.toolchain.hadoop_home import JAVA_ACCESS
 from course_lib.toolchain.install import Toolchain
 
 TIMEOUT_S = 600
+CONTAINERS = (config.MASTER, config.TASK)
+# Java refuses a linked archive that was made with other access flags than the JVM's own.
+LINKED = ["-XX:+AOTClassLinking", "-XX:+UseSerialGC", *JAVA_ACCESS]
 EXERCISES = """
 hadoop jar {examples} wordcount in java & java=$!
 hadoop jar {examples} wordcount -D mapreduce.job.ubertask.enable=true in uber & uber=$!
@@ -37,7 +44,7 @@ hdfs dfs -ls
 
 
 def ensure_archive(tools: Toolchain) -> None:
-    """Build the archive unless it is there. In a read-only cache, JVMs do without."""
+    """Build the archives unless they are there. In a read-only cache, JVMs do without."""
     archive = tools.class_archive
     if archive.exists() or not os.access(archive.parent, os.W_OK):
         return
@@ -59,7 +66,7 @@ def ensure_archive(tools: Toolchain) -> None:
         finally:
             daemons.stop_all(scratch)
         listed = [file.read_text(errors="replace") for file in sorted(lists.iterdir())]
-        _dump(tools, merge_class_lists([*listed, _classes_in(tools.pydoop_jar)]), scratch.plain)
+        _dump_all(tools, listed, scratch.plain)
         for folder in (lists, scratch.data, scratch.plain / "logs"):
             shutil.rmtree(folder)
 
@@ -71,6 +78,12 @@ def merge_class_lists(lists: Iterable[str]) -> str:
         line.partition(" id: ")[0] for line in lines if not line.startswith("#") and " source: " not in line
     )
     return "".join(f"{line}\n" for line in dict.fromkeys(kept))
+
+
+def container_of(class_list: str) -> str | None:
+    """The main class of the container that made a list. In uber mode a master loads the task's too."""
+    loaded = (main for main in CONTAINERS if f"\n{main.replace('.', '/')} id: " in class_list)
+    return next(loaded, None)
 
 
 def _exercise(layout: Layout, tools: Toolchain, lists: Path) -> None:
@@ -99,11 +112,22 @@ def _classes_in(jar: Path) -> str:
         return "".join(f"{name[:-6]}\n" for name in files.namelist() if name.endswith(".class"))
 
 
-def _dump(tools: Toolchain, classes: str, folder: Path) -> None:
-    class_list, log = folder / "classes" / "all", folder / "logs" / "dump.log"
-    class_list.write_text(classes)
-    with replacing(tools.class_archive) as draft, log.open("wb") as output:
-        flags = ["-Xshare:dump", f"-XX:SharedClassListFile={class_list}", f"-XX:SharedArchiveFile={draft}"]
+def _dump_all(tools: Toolchain, listed: list[str], folder: Path) -> None:
+    def dump_for_container(main_class: str) -> None:
+        own = [text for text in listed if container_of(text) == main_class]
+        _dump(tools, tools.container_archive(main_class), own, folder, LINKED)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(dump_for_container, CONTAINERS))
+    _dump(tools, tools.class_archive, listed, folder, [])  # last: where it is, the others are too
+
+
+def _dump(tools: Toolchain, archive: Path, listed: list[str], folder: Path, flags: list[str]) -> None:
+    class_list, log = folder / "classes" / archive.stem, folder / "logs" / f"{archive.stem}.log"
+    class_list.write_text(merge_class_lists([*listed, _classes_in(tools.pydoop_jar)]))
+    with replacing(archive) as draft, log.open("wb") as output:
+        flags = [*flags, "-Xshare:dump", f"-XX:SharedClassListFile={class_list}"]
+        flags += [f"-XX:SharedArchiveFile={draft}"]
         command = [str(tools.java), *flags, "-cp", os.pathsep.join(map(str, tools.archived_jars))]
         environment = tools.environment(folder / "conf")
         try:

@@ -17,6 +17,8 @@ from course_lib.toolchain.hadoop_home import JAVA_ACCESS, TEMPLATE
 from course_lib.toolchain.install import Toolchain
 
 REWRITTEN = " Written by the kit at every start. Edits are lost. "
+MASTER = "org.apache.hadoop.mapreduce.v2.app.MRAppMaster"
+TASK = "org.apache.hadoop.mapred.YarnChild"
 
 
 def jvm_flags(layout: Layout, shape: Shape, tools: Toolchain) -> list[str]:
@@ -37,13 +39,28 @@ def quick_start_flags(tools: Toolchain) -> list[str]:
     flags += ["-XX:Tier3CompileThreshold=6000"]
     if tools.class_archive.exists():
         flags += [
-            f"-XX:SharedArchiveFile={plain_path(tools.class_archive)}",
+            _archive_flag(tools.class_archive),
             # At a fixed address, all the JVMs share one copy of the archive in memory.
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:ArchiveRelocationMode=0",
             "-Xlog:cds=off,aot=off",
         ]
     return flags
+
+
+def _archive_flag(archive: Path) -> str:
+    return f"-XX:SharedArchiveFile={plain_path(archive)}"
+
+
+def container_flags(layout: Layout, shape: Shape, tools: Toolchain, flags: list[str], main_class: str) -> str:
+    # Each container reads the list of jars as it starts, so a running cluster picks up a new one.
+    jars = f"$(<{layout.conf_dir / 'classpath'})"
+    if shape.profile == "stock":
+        return " ".join([*flags, "-cp", f"$CLASSPATH:{jars}"])
+    own_archive = _archive_flag(tools.container_archive(main_class))
+    flags = [own_archive if "SharedArchiveFile" in flag else flag for flag in flags]
+    # A class archive needs its jars first on the class path, where YARN would put the container's folder.
+    return " ".join([*flags, "-cp", f"{jars}:$CLASSPATH"])
 
 
 def plain_classpath(jars: list[Path]) -> str:
@@ -56,17 +73,13 @@ def write_conf(layout: Layout, shape: Shape, tools: Toolchain, flags: list[str])
     files["yarn-site.xml"] |= sizing.yarn_limits(shape, files["yarn-site.xml"])
     for name, properties in (*web_guard.site_files(shape).items(), *expiry.site_files().items()):
         files[name] |= properties
-    # Each container reads the list of jars as it starts, so a running cluster picks up a new one.
-    jars = f"$(<{layout.conf_dir / 'classpath'})"
-    # A class archive needs its jars first on the class path, where YARN would put the container's folder.
-    classpath = f"{jars}:$CLASSPATH" if shape.profile == "fast" else f"$CLASSPATH:{jars}"
-    container_flags = " ".join([*flags, "-cp", classpath])
+    master, task = (container_flags(layout, shape, tools, flags, main) for main in (MASTER, TASK))
     files["mapred-site.xml"] |= {
         "mapreduce.application.classpath": "$HADOOP_CONF_DIR",
         # The admin options stay in force when a job sets its own `java.opts`.
-        "yarn.app.mapreduce.am.admin-command-opts": container_flags,
-        "mapreduce.admin.map.child.java.opts": container_flags,
-        "mapreduce.admin.reduce.child.java.opts": container_flags,
+        "yarn.app.mapreduce.am.admin-command-opts": master,
+        "mapreduce.admin.map.child.java.opts": task,
+        "mapreduce.admin.reduce.child.java.opts": task,
     }
     texts = {name: site_xml(properties, REWRITTEN) for name, properties in files.items()} | {
         **client_files(flags),

@@ -41,6 +41,10 @@ class Toolchain:
         """The glue is last, so that a change to it leaves the class-data archive valid."""
         return [*self.archived_jars, self.glue_jar]
 
+    def container_archive(self, main_class: str) -> Path:
+        """The class-data archive that is made for one kind of container alone."""
+        return self.class_archive.with_suffix(f".{main_class.rpartition('.')[2]}.jsa")
+
     @property
     def classpath(self) -> str:
         return os.pathsep.join(map(str, self.jars))
@@ -125,7 +129,8 @@ def plan(java_home: Path) -> tuple[Toolchain, list[Step]]:
     glue = place("glue", jar_folders, [path.read_bytes() for path in glue_sources]) / "course-glue.jar"
     guard = place("socket-guard", hadoop_home.GUARD_SOURCE.read_bytes(), sys.platform, os.uname().machine)
     home = place("hadoop-home", glue.parent.name, guard.name, hadoop_home.template_files())
-    archive = course_cache() / f"classes-{fingerprint(str(course_cache()), jar_folders, jdk)}.jsa"
+    archive_id = fingerprint(str(course_cache()), jar_folders, jdk, hadoop_home.JAVA_ACCESS)
+    archive = course_cache() / f"classes-{archive_id}.jsa"
     tools = Toolchain(java_home, home, archived, glue, pipes, pydoop, archive)
     return tools, [
         Step(
