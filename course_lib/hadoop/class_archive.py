@@ -12,6 +12,7 @@ import subprocess
 import zipfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import filelock
@@ -113,27 +114,30 @@ def _classes_in(jar: Path) -> str:
 
 
 def _dump_all(tools: Toolchain, listed: list[str], folder: Path) -> None:
-    def dump_for_container(main_class: str) -> None:
-        own = [text for text in listed if container_of(text) == main_class]
-        _dump(tools, tools.container_archive(main_class), own, folder, LINKED)
+    # The shared archive takes its name last, so where it is, the others are too.
+    with ExitStack() as drafts, ThreadPoolExecutor() as pool:
+        shared = drafts.enter_context(replacing(tools.class_archive))
+        dumps = [pool.submit(_dump, tools, shared, listed, folder, [])]
+        for main_class in CONTAINERS:
+            draft = drafts.enter_context(replacing(tools.container_archive(main_class)))
+            own = [text for text in listed if container_of(text) == main_class]
+            dumps.append(pool.submit(_dump, tools, draft, own, folder, LINKED))
+        for dump in dumps:
+            dump.result()
 
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(dump_for_container, CONTAINERS))
-    _dump(tools, tools.class_archive, listed, folder, [])  # last: where it is, the others are too
 
-
-def _dump(tools: Toolchain, archive: Path, listed: list[str], folder: Path, flags: list[str]) -> None:
-    class_list, log = folder / "classes" / archive.stem, folder / "logs" / f"{archive.stem}.log"
+def _dump(tools: Toolchain, draft: Path, listed: list[str], folder: Path, flags: list[str]) -> None:
+    name = draft.stem.lstrip(".")
+    class_list, log = folder / "classes" / name, folder / "logs" / f"{name}.log"
     class_list.write_text(merge_class_lists([*listed, _classes_in(tools.pydoop_jar)]))
-    with replacing(archive) as draft, log.open("wb") as output:
-        flags = [*flags, "-Xshare:dump", f"-XX:SharedClassListFile={class_list}"]
-        flags += [f"-XX:SharedArchiveFile={draft}"]
-        command = [str(tools.java), *flags, "-cp", os.pathsep.join(map(str, tools.archived_jars))]
-        environment = tools.environment(folder / "conf")
-        try:
+    command = [str(tools.java), *flags, "-Xshare:dump", f"-XX:SharedClassListFile={class_list}"]
+    command += [f"-XX:SharedArchiveFile={draft}", "-cp", os.pathsep.join(map(str, tools.archived_jars))]
+    environment = tools.environment(folder / "conf")
+    try:
+        with log.open("wb") as output:
             subprocess.run(
                 command, env=environment, stdout=output, stderr=output, timeout=TIMEOUT_S, check=True
             )
-        except subprocess.SubprocessError:
-            raise SetupError("Java could not write the class-data archive.", log=log) from None
-        draft.chmod(0o444)
+    except subprocess.SubprocessError:
+        raise SetupError("Java could not write a class-data archive.", log=log) from None
+    draft.chmod(0o444)
