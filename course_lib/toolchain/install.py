@@ -38,7 +38,7 @@ class Toolchain:
 
     @property
     def jars(self) -> list[Path]:
-        """The glue is last, so that a change to it leaves the class-data archive valid."""
+        """The glue is last, so that a change to it leaves the class-data archives valid."""
         return [*self.archived_jars, self.glue_jar]
 
     def container_archive(self, main_class: str) -> Path:
