@@ -32,7 +32,8 @@ def test_java_accepts_the_archive(cluster):
         return
     cluster.shell("HADOOP_OPTS=-Xshare:on hadoop version")
     for daemon in cluster.status().daemons if psutil.LINUX else ():
-        assert str(cluster.tools.class_archive) in Path(f"/proc/{daemon.pid}/maps").read_text()
+        lines = Path(f"/proc/{daemon.pid}/maps").read_text().splitlines()
+        assert str(cluster.tools.class_archive) in {line.split(maxsplit=5)[-1] for line in lines}
 
 
 @pytest.mark.cluster
